@@ -1,0 +1,1 @@
+"""The front door: command line, demo, reports and the live page."""

@@ -1,0 +1,1 @@
+"""What the three nodes share: errors, the token layout, durable files, and node start-up."""

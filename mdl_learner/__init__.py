@@ -1,0 +1,1 @@
+"""Behaviours as automata, induced by minimum description length."""

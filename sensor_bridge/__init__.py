@@ -1,0 +1,1 @@
+"""Room sensors, their fusion into tokens, and the simulated room."""
