@@ -1,0 +1,40 @@
+"""What reading a recording gives."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lab_common.room import Room
+
+RATE = 5.0  # readings a second
+
+Alphabet = Room | tuple[str, ...]  # a room's tokens, or the names of plain symbols
+
+
+@dataclass(frozen=True, eq=False)
+class Window:
+    """Consecutive readings, with no gap among them."""
+
+    symbols: NDArray[np.int32]  # tokens, or indices into a plain alphabet
+    label: str | None = None
+    recording: str = ""  # windows that share it are never split between training and test
+    start: int = 0  # the index of the first reading in the input
+    place: str = ""  # where a person finds it
+    time: float | None = None  # of the first reading, in seconds, where the input has times
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.symbols)
+
+
+@dataclass(frozen=True, eq=False)
+class DataSet:
+    alphabet: Alphabet
+    windows: list[Window]  # cut at gaps and at changes of label; unlabelled stretches are windows too
+    runs: list[Window]  # the same readings, cut at gaps only
+    notes: list[str]  # what the user should know about how the input was read
+
+    @property
+    def labelled(self) -> list[Window]:
+        return [window for window in self.windows if window.label is not None]

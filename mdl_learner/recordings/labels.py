@@ -1,0 +1,25 @@
+"""The names of behaviours."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+
+UNKNOWN = "unknown"  # reserved: no behaviour has this name
+MAX_LABEL_LENGTH = 200
+
+
+def behaviour_key(label: str) -> str:
+    """Equal for labels that differ only in case or outer spaces."""
+    return unicodedata.normalize("NFC", label.strip().casefold())
+
+
+def clean_label(text: str) -> str | None:
+    """The behaviour that a label names; None for an empty label and for `unknown`."""
+    return None if behaviour_key(text) in ("", UNKNOWN) else text.strip()
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """For each label, its behaviour's commonest spelling. Lower case wins a tie, whatever the order."""
+    counts = Counter(labels)
+    usual = {behaviour_key(label): label for label in sorted(counts, key=lambda name: (counts[name], name))}
+    return {label: usual[behaviour_key(label)] for label in counts}

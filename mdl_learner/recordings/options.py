@@ -1,0 +1,23 @@
+"""What a user may say about how to read a recording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from lab_common.room import Room
+
+Progress = Callable[[float, float], None]  # (done, total)
+
+
+def no_progress(done: float, total: float) -> None:
+    """For callers that show none."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    room: Room | None = None  # None: the room that the recording names, or else the default room
+    plain: bool = False  # never take the symbols for room tokens
+    labels: Path | None = None  # a CSV of start, end and label, in place of the recording's own labels
+    token_topic: str | None = None  # None: room/token, in any namespace
+    label_topic: str | None = None  # None: behaviour/label, in the tokens' namespace
+    pose_topics: tuple[str, ...] = ()  # one for each robot, in place of tokens

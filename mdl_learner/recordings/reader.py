@@ -1,0 +1,77 @@
+"""Reading any mix of recordings into one data set."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from lab_common.errors import InputError
+from mdl_learner.recordings.alphabet import encode
+from mdl_learner.recordings.dataset import Alphabet, DataSet, Window
+from mdl_learner.recordings.labels import MAX_LABEL_LENGTH, clean_label, usual_spellings
+from mdl_learner.recordings.options import Progress, ReadOptions, no_progress
+from mdl_learner.recordings.stream import Stream, cut
+
+
+def read(
+    paths: Iterable[Path | str] | Path | str,
+    options: ReadOptions | None = None,
+    alphabet: Alphabet | None = None,
+    progress: Progress = no_progress,
+) -> DataSet:
+    """The windows of bags, CSV and TSV files, and window stores.
+
+    `alphabet` is that of the model that the data is for. Data from another room is then refused, and a plain
+    alphabet keeps its numbering and grows by the symbols that are new.
+    """
+    options = options or ReadOptions()
+    if isinstance(alphabet, tuple | None):
+        room = options.room
+    elif options.room and not options.room.same_tokens(alphabet):
+        raise InputError(f"the model was made for {alphabet}, not for {options.room}")
+    else:
+        room = options.room or alphabet
+    options = replace(options, room=room)
+    files = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
+    return assemble([read_stream(path, options, progress) for path in files], options, alphabet)
+
+
+def read_stream(path: Path, options: ReadOptions, progress: Progress = no_progress) -> Stream:
+    """One recording. Each format's libraries are loaded only when it is met."""
+    if path.suffix.lower() == ".tsv":
+        from mdl_learner.recordings.tsv import read_tsv
+
+        return read_tsv(path, progress)
+    from mdl_learner.recordings.csv_file import read_csv
+
+    return read_csv(path, options, progress)
+
+
+def assemble(streams: list[Stream], options: ReadOptions, alphabet: Alphabet | None = None) -> DataSet:
+    alphabet = encode(streams, options, alphabet)
+    _unify_labels(streams)
+    windows: list[Window] = []
+    runs: list[Window] = []
+    offset = 0
+    for stream in streams:
+        windows += cut(stream, stream.labels, offset)
+        runs += cut(stream, [], offset)
+        offset += len(stream.symbols)
+    notes = [f"{stream.source}: {note}" for stream in streams for note in stream.notes]
+    return DataSet(alphabet, windows, runs, notes)
+
+
+def _unify_labels(streams: list[Stream]) -> None:
+    """Spell each behaviour one way, and drop the marks that change nothing."""
+    spellings = usual_spellings(filter(None, (clean_label(text) for s in streams for _, text in s.labels)))
+    for stream in streams:
+        marks, current = [], ""
+        for start, text in dict(stream.labels).items():  # of several marks at one reading, the last holds
+            label = spellings.get(text.strip(), "")
+            if start < len(stream.symbols) and label != current:
+                if len(label) > MAX_LABEL_LENGTH:
+                    raise InputError(
+                        f"{stream.source}: {stream.place(start)}: "
+                        f"the label is longer than the limit of {MAX_LABEL_LENGTH} characters"
+                    )
+                marks.append((start, current := label))
+        stream.labels = marks

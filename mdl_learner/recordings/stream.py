@@ -1,0 +1,73 @@
+"""The form that every source is read into, and the one place where it is cut into windows."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lab_common.room import GAP, Room
+from mdl_learner.recordings.dataset import Window
+
+Marks = list[tuple[int, str]]  # (reading, text) in order; each holds until the next
+
+
+@dataclass
+class Stream:
+    """Readings at 5 Hz, and what is known about them."""
+
+    source: str
+    symbols: NDArray[np.int32]  # indices into `names`, until an alphabet has been chosen
+    names: Sequence[str]  # each distinct symbol, as the source writes it
+    place: Callable[[int], str]  # where in the source a reading is: "line 12"
+    labels: Marks = field(default_factory=list)  # an empty text ends a label
+    recordings: Marks = field(default_factory=list)  # where the source names its recordings
+    breaks: Sequence[int] = ()  # readings that follow a jump in time
+    times: NDArray[np.float64] | None = None  # seconds
+    room: Room | None = None  # where the source says which room its tokens are from
+    notes: list[str] = field(default_factory=list)
+
+
+def index_tokens(tokens: NDArray) -> tuple[NDArray[np.int32], list[str]]:
+    """Numbers as the `symbols` and `names` of a stream."""
+    distinct = np.unique(tokens)
+    return np.searchsorted(distinct, tokens).astype(np.int32), list(map(str, distinct.tolist()))
+
+
+def unbroken(symbols: NDArray[np.int32], cuts: Iterable[int] = ()) -> list[tuple[int, int]]:
+    """(start, end) of each longest stretch that holds no GAP and crosses none of `cuts`."""
+    known = symbols != GAP
+    gap_edges = np.flatnonzero(known[1:] != known[:-1]) + 1
+    edges = sorted({0, len(symbols), *gap_edges.tolist(), *cuts})
+    return [(start, end) for start, end in pairwise(edges) if known[start]]
+
+
+def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
+    """The stream's windows under `labels`. `offset` counts the readings of earlier streams.
+
+    Where the source names no recordings, each stretch under one label counts as one.
+    """
+    label_starts = [start for start, _ in labels]
+    recording_starts = [start for start, _ in stream.recordings]
+    windows = []
+    for start, end in unbroken(stream.symbols, (*stream.breaks, *label_starts, *recording_starts)):
+        labelled_from, label = _mark_at(start, label_starts, labels)
+        recording = _mark_at(start, recording_starts, stream.recordings)[1] or stream.place(labelled_from)
+        windows.append(
+            Window(
+                symbols=stream.symbols[start:end],
+                label=label or None,
+                recording=f"{stream.source}: {recording}",
+                start=offset + start,
+                place=f"{stream.source}: {stream.place(start)}",
+                time=None if stream.times is None else float(stream.times[start]),
+            )
+        )
+    return windows
+
+
+def _mark_at(reading: int, starts: list[int], marks: Marks) -> tuple[int, str]:
+    index = bisect_right(starts, reading)
+    return marks[index - 1] if index else (0, "")
