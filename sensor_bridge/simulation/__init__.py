@@ -1,0 +1,1 @@
+"""A simulated room: wheeled robots, their behaviours, and noisy sensors that watch them."""
