@@ -1,1 +1,17 @@
 """Behaviours as automata, induced by minimum description length."""
+
+from importlib import import_module
+from typing import Any
+
+# Names load on first use, so that a command pays only for what it runs.
+_HOMES = {
+    "Automaton": "mdl_learner.paper.automaton",
+    "induce": "mdl_learner.paper.search",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
