@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import count
+from typing import Any
 
 from lab_common.errors import InputError
 
@@ -17,8 +18,8 @@ EMPTY = None  # the symbol of an arc that reads nothing
 MAX_PRODUCT_ARCS = 500_000
 
 
-def size_in_bits(states: int, arcs: int, marks: int, alphabet_size: int) -> float:
-    """The paper's size(M). `marks` counts the start states plus the final states."""
+def size_in_bits(states: int, arcs: Any, marks: Any, alphabet_size: int) -> Any:
+    """The paper's size(M). `marks` counts the start states plus the final states. Counts may be arrays."""
     state_bits = math.log2(max(states, 1))
     return arcs * (2 * state_bits + math.log2(alphabet_size + 1)) + marks * state_bits
 
@@ -42,7 +43,9 @@ class Automaton:
         self._has_empty_arcs = any(EMPTY in out for out in self._targets.values())
 
     def __repr__(self) -> str:
-        return f"Automaton(arcs={list(self.ordered_arcs)}, starts={set(self.starts)}, finals={set(self.finals)})"
+        return (
+            f"Automaton(arcs={list(self.ordered_arcs)}, starts={set(self.starts)}, finals={set(self.finals)})"
+        )
 
     def size(self, alphabet_size: int) -> float:
         """Bits to write the machine down."""
@@ -87,7 +90,9 @@ class Automaton:
         order = count()
 
         def enqueue(prefix: tuple[Symbol, ...], frontier: Frontier) -> None:
-            endings = [(round(bits + to_go[s][0], 9), to_go[s][1]) for s, bits in frontier.items() if s in to_go]
+            endings = [
+                (round(bits + to_go[s][0], 9), to_go[s][1]) for s, bits in frontier.items() if s in to_go
+            ]
             if endings:  # the estimate is exact, so following the longest prefix first wastes no step
                 bits, length = min(endings)
                 heapq.heappush(queue, (bits, len(prefix) + length, length, next(order), prefix, frontier))
@@ -118,7 +123,9 @@ class Automaton:
                 arcs.append((number[pair], symbol, number[target]))
                 if len(arcs) > MAX_PRODUCT_ARCS:
                     raise InputError(f"the product has more than the limit of {MAX_PRODUCT_ARCS:,} arcs")
-        finals = [number[left, right] for left, right in pairs if left in self.finals and right in other.finals]
+        finals = [
+            number[left, right] for left, right in pairs if left in self.finals and right in other.finals
+        ]
         alive = Automaton(arcs, starts, finals)._cheapest_endings()
         return Automaton((arc for arc in arcs if arc[2] in alive), filter(alive.__contains__, starts), finals)
 
@@ -129,7 +136,9 @@ class Automaton:
         for first, machine in ((1, self), (1 + len(self.states), other)):
             number = {state: index for index, state in enumerate(machine.states, first)}
             arcs += [(0, EMPTY, number[start]) for start in machine._starts]
-            arcs += [(number[source], symbol, number[target]) for source, symbol, target in machine.ordered_arcs]
+            arcs += [
+                (number[source], symbol, number[target]) for source, symbol, target in machine.ordered_arcs
+            ]
             finals += [number[final] for final in machine.finals]
         return Automaton(arcs, [0], finals)
 

@@ -23,7 +23,9 @@ class Sample:
         if EMPTY in number:
             raise InputError("None cannot be a symbol: it marks an empty arc")
         if self.alphabet_size < len(number):
-            raise InputError(f"alphabet_size is {alphabet_size}, but there are {len(number)} different symbols")
+            raise InputError(
+                f"alphabet_size is {alphabet_size}, but there are {len(number)} different symbols"
+            )
         if self.length > MAX_SYMBOLS:
             raise InputError(
                 f"{self.length:,} symbols for one concept; the paper's search has a limit of {MAX_SYMBOLS:,}"
@@ -47,7 +49,9 @@ class Sample:
             for symbol in string:
                 state = child.setdefault((state, symbol), len(child) + 1)
             finals.append(state)
-        return Automaton(((source, symbol, target) for (source, symbol), target in child.items()), [0], finals)
+        return Automaton(
+            ((source, symbol, target) for (source, symbol), target in child.items()), [0], finals
+        )
 
     def symbol_machine(self) -> Automaton:
         """The prefix tree with all states merged that the same symbol enters."""

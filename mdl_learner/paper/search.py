@@ -1,7 +1,6 @@
 """The paper's search: from the prefix tree, merge states greedily until no merge lowers the total."""
 
 from collections.abc import Iterable
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -59,7 +58,8 @@ def _merge_incrementally(machine: Automaton, sample: Sample) -> Automaton:
 
 def _merge_exactly(machine: Automaton, sample: Sample) -> Automaton:
     """Make the best merge. On a large machine, go on to the runners-up that still help after it."""
-    pairs = np.array(list(combinations(sorted(machine.states), 2)), np.int64).reshape(-1, 2)
+    states = np.sort(np.array(machine.states))
+    pairs = states[np.column_stack(np.triu_indices(len(states), 1))]
     total = sample.total(machine)
     totals = totals_after(machine, sample, pairs)
     helpful = totals < total - EPSILON
