@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from induction_lab.commands.common import note, progress
+from induction_lab.commands.common import JsonOption, RoomOption, note, print_json, progress
 
 if TYPE_CHECKING:
-    from mdl_learner.recordings import Alphabet, DataSet
+    from mdl_learner.recordings import Alphabet, DataSet, ReadOptions
 
 app = typer.Typer()
 
@@ -59,10 +59,53 @@ def read_data(
     model_alphabet: "Alphabet | None" = None,
 ) -> "DataSet":
     """Read DATA as the options say, with a progress bar, and pass the reader's notes on to the user."""
-    from lab_common.room import Room
-    from mdl_learner.recordings import ReadOptions, read
+    from mdl_learner.recordings import read
 
-    options = ReadOptions(
+    options = _read_options(room, alphabet, labels, token_topic, label_topic, pose_topics)
+    with progress("Reading") as advance:
+        data_set = read(data, options, model_alphabet, advance)
+    for message in data_set.notes:
+        note(f"note: {message}")
+    return data_set
+
+
+@app.command()
+def inspect(
+    data: DataArgument,
+    room: RoomOption = None,
+    alphabet: AlphabetOption = AlphabetChoice.AUTO,
+    labels: LabelsOption = None,
+    token_topic: TokenTopicOption = None,
+    label_topic: LabelTopicOption = None,
+    pose_topics: PoseTopicsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what a recording holds: its topics, readings and labelled behaviours."""
+    from mdl_learner.recordings.summary import summarise
+
+    options = _read_options(room, alphabet, labels, token_topic, label_topic, pose_topics)
+    with progress("Reading") as advance:
+        summary = summarise(data, options, advance)
+    for message in summary.notes:
+        note(f"note: {message}")
+    if as_json:
+        print_json(summary.to_json())
+    else:
+        print(summary.to_text())
+
+
+def _read_options(
+    room: Path | None,
+    alphabet: AlphabetChoice,
+    labels: Path | None,
+    token_topic: str | None,
+    label_topic: str | None,
+    pose_topics: list[str] | None,
+) -> "ReadOptions":
+    from lab_common.room import Room
+    from mdl_learner.recordings import ReadOptions
+
+    return ReadOptions(
         room=Room.load(room) if room else None,
         plain=alphabet is AlphabetChoice.PLAIN,
         labels=labels,
@@ -70,8 +113,3 @@ def read_data(
         label_topic=label_topic,
         pose_topics=tuple(pose_topics or ()),
     )
-    with progress("Reading") as advance:
-        data_set = read(data, options, model_alphabet, advance)
-    for message in data_set.notes:
-        note(f"note: {message}")
-    return data_set

@@ -12,6 +12,7 @@ from mdl_learner.recordings.options import ReadOptions
 from mdl_learner.recordings.stream import Stream
 
 MISSING = frozenset({"", "-", "-1", "nan", "na", "n/a", "#n/a", "null", "none"})  # a gap, among tokens
+GLITCH_SHARE = 0.01  # more strays than this are not glitches, but the tokens of another room
 WHOLE_NUMBER = re.compile(r"([+-]?[0-9]{1,10})(?:[.,]0*)?")  # spreadsheets write 5 as 5.0 or 5,00
 
 
@@ -25,9 +26,17 @@ def encode(streams: Sequence[Stream], options: ReadOptions, expected: Alphabet |
     room = stated or Room()
     tables = [[token_of(name, room) for name in stream.names] for stream in streams]
     for stream, table in zip(streams, tables, strict=True):
-        if stray := _first_stray(stream, table, room):
-            if stated:
-                raise InputError(f"{stream.source}: {stray}")
+        if None not in table:
+            continue
+        strays = np.array([token is None for token in table])[stream.symbols]
+        if not strays.any():
+            continue
+        stray = _describe_stray(stream, int(strays.argmax()), room)
+        if stream.from_topic and strays.sum() <= max(1, GLITCH_SHARE * len(strays)):
+            stream.notes.append(f"{stray}; {strays.sum():,} such reading(s) count as gaps")
+        elif stated:
+            raise InputError(f"{stream.source}: {stray}")
+        else:
             stream.notes.append(f"{stray}, so the symbols are read as a plain alphabet; see --room")
             return _encode_plain(streams, ())
     for stream, table in zip(streams, tables, strict=True):
@@ -52,19 +61,13 @@ def _stated_room(streams: Sequence[Stream], room: Room | None) -> Room | None:
     return room
 
 
-def _first_stray(stream: Stream, table: list[int | None], room: Room) -> str | None:
-    if None not in table:
-        return None
-    strays = np.array([token is None for token in table])[stream.symbols]
-    if not strays.any():
-        return None
-    reading = int(strays.argmax())
+def _describe_stray(stream: Stream, reading: int, room: Room) -> str:
     name = stream.names[stream.symbols[reading]]
     return f"{stream.place(reading)}: {name!r:.40} is not a token of {room} (0 to {room.token_count - 1})"
 
 
 def _encode_plain(streams: Sequence[Stream], known: tuple[str, ...]) -> tuple[str, ...]:
-    """Known symbols keep their numbers. New ones follow in sorted order, so the order of rows is no matter."""
+    """Known symbols keep their numbers. New ones follow, sorted, whatever the order of the rows."""
     found = {name.strip() for stream in streams for name in stream.names} - {"", str(GAP), *known}
     alphabet = (*known, *sorted(found, key=lambda name: (len(name), name)))
     numbers = {name: number for number, name in enumerate(alphabet)}

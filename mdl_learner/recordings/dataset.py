@@ -1,13 +1,19 @@
 """What reading a recording gives."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lab_common.errors import InputError
 from lab_common.room import Room
 
 RATE = 5.0  # readings a second
+MAX_SILENCE = 1.0  # seconds without a reading that still leave a window whole
+MAX_READINGS = 50_000_000  # in one recording: 115 days
+MAX_WINDOWS = 1_000_000  # in one recording
+MAX_SYMBOLS = 1_000_000  # distinct, in one recording
 
 Alphabet = Room | tuple[str, ...]  # a room's tokens, or the names of plain symbols
 
@@ -38,3 +44,16 @@ class DataSet:
     @property
     def labelled(self) -> list[Window]:
         return [window for window in self.windows if window.label is not None]
+
+
+def check_size(count: int, source: object, limit: int = MAX_READINGS, what: str = "readings") -> None:
+    if count > limit:
+        raise InputError(f"{source}: more than the limit of {limit:,} {what}; split the recording")
+
+
+def room_from(layout: Any) -> Room:
+    """The room in a stored JSON object, or a ValueError. Keys that a room lacks are ignored."""
+    try:
+        return Room(**{field.name: layout[field.name] for field in fields(Room) if field.name in layout})
+    except TypeError as error:
+        raise ValueError(error) from None

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 UNKNOWN = "unknown"  # reserved: no behaviour has this name
 MAX_LABEL_LENGTH = 200
+FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def behaviour_key(label: str) -> str:
@@ -23,3 +24,12 @@ def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
     counts = Counter(labels)
     usual = {behaviour_key(label): label for label in sorted(counts, key=lambda name: (counts[name], name))}
     return {label: usual[behaviour_key(label)] for label in counts}
+
+
+def as_cell(label: str) -> str:
+    """The label for a CSV or TSV file. An apostrophe keeps a spreadsheet from taking it for a formula."""
+    return f"'{label}" if label.lstrip().startswith(FORMULA_SIGNS) else label
+
+
+def from_cell(cell: str) -> str:
+    return cell[1:] if as_cell(cell[1:]) == cell else cell

@@ -6,10 +6,20 @@ from pathlib import Path
 
 from lab_common.errors import InputError
 from mdl_learner.recordings.alphabet import encode
-from mdl_learner.recordings.dataset import Alphabet, DataSet, Window
-from mdl_learner.recordings.labels import MAX_LABEL_LENGTH, clean_label, usual_spellings
+from mdl_learner.recordings.bag import STORAGE_SUFFIXES
+from mdl_learner.recordings.dataset import MAX_WINDOWS, Alphabet, DataSet, Window, check_size
+from mdl_learner.recordings.labels import (
+    MAX_LABEL_LENGTH,
+    UNKNOWN,
+    behaviour_key,
+    clean_label,
+    usual_spellings,
+)
 from mdl_learner.recordings.options import Progress, ReadOptions, no_progress
+from mdl_learner.recordings.store import read_store
 from mdl_learner.recordings.stream import Stream, cut
+from mdl_learner.recordings.table.header import has_readings_header, not_text
+from mdl_learner.recordings.tsv import read_tsv
 
 
 def read(
@@ -32,16 +42,47 @@ def read(
         room = options.room or alphabet
     options = replace(options, room=room)
     files = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
+    if options.labels and len(files) > 1:
+        raise InputError(f"{options.labels}: a file of labels goes with one recording, not with {len(files)}")
     return assemble([read_stream(path, options, progress) for path in files], options, alphabet)
 
 
 def read_stream(path: Path, options: ReadOptions, progress: Progress = no_progress) -> Stream:
-    """One recording. Each format's libraries are loaded only when it is met."""
-    if path.suffix.lower() == ".tsv":
-        from mdl_learner.recordings.tsv import read_tsv
+    """One recording, with its symbols as the source writes them."""
+    try:
+        stream = _read_by_format(path, options, progress)
+    except UnicodeDecodeError:
+        raise not_text(path) from None
+    if not len(stream.symbols):
+        raise InputError("; ".join([f"{path}: holds no readings", *stream.notes]))
+    if options.labels:
+        from mdl_learner.recordings.table.label_file import apply_labels
 
+        apply_labels(options.labels, stream)
+    return stream
+
+
+def is_bag(path: Path) -> bool:
+    return (
+        path.is_dir() or path.name == "metadata.yaml" or path.suffix.lower() in (*STORAGE_SUFFIXES, ".zstd")
+    )
+
+
+def _read_by_format(path: Path, options: ReadOptions, progress: Progress) -> Stream:
+    """The libraries for bags and CSV are loaded only when they are needed."""
+    if is_bag(path):
+        from mdl_learner.recordings.bag.readings import read_bag
+        from mdl_learner.recordings.bag.storage import open_bag
+
+        with open_bag(path) as bag:
+            return read_bag(bag, options, progress)
+    if path.suffix.lower() == ".bag":
+        raise InputError(f"{path}: a ROS 1 bag; convert it with rosbags-convert")
+    if path.suffix.lower() == ".jsonl":
+        return read_store(path)
+    if path.suffix.lower() == ".tsv" and not has_readings_header(path):
         return read_tsv(path, progress)
-    from mdl_learner.recordings.csv_file import read_csv
+    from mdl_learner.recordings.table.readings import read_csv
 
     return read_csv(path, options, progress)
 
@@ -64,6 +105,9 @@ def _unify_labels(streams: list[Stream]) -> None:
     """Spell each behaviour one way, and drop the marks that change nothing."""
     spellings = usual_spellings(filter(None, (clean_label(text) for s in streams for _, text in s.labels)))
     for stream in streams:
+        check_size(len(stream.labels), stream.source, MAX_WINDOWS, "windows")
+        if any(behaviour_key(text) == UNKNOWN for _, text in stream.labels):
+            stream.notes.append(f"the label {UNKNOWN} is reserved, and counts as no label")
         marks, current = [], ""
         for start, text in dict(stream.labels).items():  # of several marks at one reading, the last holds
             label = spellings.get(text.strip(), "")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab_common.room import GAP, Room
-from mdl_learner.recordings.dataset import Window
+from mdl_learner.recordings.dataset import MAX_WINDOWS, Window, check_size
 
 Marks = list[tuple[int, str]]  # (reading, text) in order; each holds until the next
 
@@ -23,10 +23,11 @@ class Stream:
     names: Sequence[str]  # each distinct symbol, as the source writes it
     place: Callable[[int], str]  # where in the source a reading is: "line 12"
     labels: Marks = field(default_factory=list)  # an empty text ends a label
-    recordings: Marks = field(default_factory=list)  # where the source names its recordings
+    recordings: Marks = field(default_factory=list)  # where each starts, and its name if it has one
     breaks: Sequence[int] = ()  # readings that follow a jump in time
     times: NDArray[np.float64] | None = None  # seconds
     room: Room | None = None  # where the source says which room its tokens are from
+    from_topic: bool = False  # as on the live topic, a rare token out of range is then a gap
     notes: list[str] = field(default_factory=list)
 
 
@@ -34,14 +35,6 @@ def index_tokens(tokens: NDArray) -> tuple[NDArray[np.int32], list[str]]:
     """Numbers as the `symbols` and `names` of a stream."""
     distinct = np.unique(tokens)
     return np.searchsorted(distinct, tokens).astype(np.int32), list(map(str, distinct.tolist()))
-
-
-def unbroken(symbols: NDArray[np.int32], cuts: Iterable[int] = ()) -> list[tuple[int, int]]:
-    """(start, end) of each longest stretch that holds no GAP and crosses none of `cuts`."""
-    known = symbols != GAP
-    gap_edges = np.flatnonzero(known[1:] != known[:-1]) + 1
-    edges = sorted({0, len(symbols), *gap_edges.tolist(), *cuts})
-    return [(start, end) for start, end in pairwise(edges) if known[start]]
 
 
 def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
@@ -52,9 +45,10 @@ def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
     label_starts = [start for start, _ in labels]
     recording_starts = [start for start, _ in stream.recordings]
     windows = []
-    for start, end in unbroken(stream.symbols, (*stream.breaks, *label_starts, *recording_starts)):
+    for start, end in _unbroken(stream, (*stream.breaks, *label_starts, *recording_starts)):
         labelled_from, label = _mark_at(start, label_starts, labels)
-        recording = _mark_at(start, recording_starts, stream.recordings)[1] or stream.place(labelled_from)
+        recorded_from, name = _mark_at(start, recording_starts, stream.recordings)
+        recording = name or stream.place(max(labelled_from, recorded_from))
         windows.append(
             Window(
                 symbols=stream.symbols[start:end],
@@ -66,6 +60,15 @@ def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
             )
         )
     return windows
+
+
+def _unbroken(stream: Stream, cuts: Iterable[int]) -> list[tuple[int, int]]:
+    """(start, end) of each longest stretch that holds no GAP and crosses none of `cuts`."""
+    known = stream.symbols != GAP
+    gap_edges = np.flatnonzero(known[1:] != known[:-1]) + 1
+    check_size(len(gap_edges) // 2, stream.source, MAX_WINDOWS, "windows")
+    edges = sorted({0, len(known), *gap_edges.tolist(), *cuts})
+    return [(start, end) for start, end in pairwise(edges) if known[start]]
 
 
 def _mark_at(reading: int, starts: list[int], marks: Marks) -> tuple[int, str]:

@@ -10,10 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from lab_common.errors import InputError
+from mdl_learner.recordings.dataset import MAX_READINGS, MAX_SYMBOLS, MAX_WINDOWS, check_size
+from mdl_learner.recordings.labels import from_cell
 from mdl_learner.recordings.options import Progress
 from mdl_learner.recordings.stream import Marks, Stream
 
 PIECE = re.compile(r".{1,100000}\S*")  # a long row is split a piece at a time, to bound memory
+MAX_LINE = MAX_READINGS  # characters
+MAX_TITLE_LINES = 20
+HEADER_WORDS = frozenset({"label", "labels", "behaviour", "behavior", "class"})
 
 
 def read_tsv(path: Path, progress: Progress) -> Stream:
@@ -21,19 +26,44 @@ def read_tsv(path: Path, progress: Progress) -> Stream:
     symbols = array("i")
     labels: Marks = []
     rows: Marks = []
+    titles: Marks = []
+    done, size = 0, path.stat().st_size
     with path.open(encoding="utf-8-sig") as file:
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+            check_size(len(line), f"{path}: line {number}", MAX_LINE, "characters")
+            progress(done := done + len(line), size)
             label, tab, text = line.partition("\t")
-            if not tab:
-                raise InputError(f"{path}: line {number}: no tab between the label and the symbols")
-            labels.append((len(symbols), label))
+            label, text = _unquoted(label), _unquoted(text)
+            if not text:
+                if label and not tab and not label.startswith("#"):
+                    if rows or len(titles) == MAX_TITLE_LINES:
+                        raise _no_tab(path, number if rows else titles[0][0])
+                    titles.append((number, label))
+                continue
+            if not rows and label.lower() in HEADER_WORDS and " " not in text:
+                continue
+            labels.append((len(symbols), from_cell(label)))
             rows.append((len(symbols), f"line {number}"))
             for piece in PIECE.findall(text):
-                symbols.extend(map(numbers.__getitem__, piece.split()))
+                symbols.fromlist(list(map(numbers.__getitem__, piece.split())))
+                check_size(len(numbers), path, MAX_SYMBOLS, "different symbols")
+            check_size(len(symbols), path)
+            check_size(len(rows), path, MAX_WINDOWS, "rows")
+    for number, title in titles:
+        words = title.split(maxsplit=100)
+        if not rows or sum(word in numbers for word in words) >= len(words) / 2:  # data, not a title
+            raise _no_tab(path, number)
 
     def place(reading: int) -> str:
         return rows[bisect_right(rows, reading, key=lambda row: row[0]) - 1][1]
 
     return Stream(str(path), np.frombuffer(symbols, np.int32), list(numbers), place, labels, rows)
+
+
+def _unquoted(cell: str) -> str:
+    cell = cell.strip()
+    return cell[1:-1].replace('""', '"').strip() if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
+
+
+def _no_tab(path: Path, number: int) -> InputError:
+    return InputError(f"{path}: line {number}: no tab between the label and the symbols")

@@ -1,0 +1,109 @@
+"""A table's rows, in blocks of text columns, parsed by Arrow."""
+
+import csv
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from lab_common.errors import InputError
+from mdl_learner.recordings.dataset import check_size
+from mdl_learner.recordings.options import Progress, no_progress
+from mdl_learner.recordings.table.header import Header
+
+T = TypeVar("T")
+
+BLOCK_BYTES = 2**20  # also the limit on the length of a row
+
+
+@dataclass(frozen=True)
+class Block:
+    header: Header
+    cells: Mapping[str, pa.StringArray]  # by column, without outer spaces
+    lines: NDArray[np.int32]  # of each row
+
+    def error(self, column: str, row: int, cause: str) -> InputError:
+        cell = self.cells[column][row].as_py()
+        return InputError(f"{self.header.path}: line {self.lines[row]}: {column} {cell!r:.40} {cause}")
+
+
+def read_rows(
+    header: Header,
+    columns: Mapping[str, int],
+    gather: Callable[[Iterator[Block]], T],
+    progress: Progress = no_progress,
+) -> T:
+    """What `gather` makes of the blocks of `columns`. Empty rows and repeats of the header are left out."""
+    try:
+        return gather(_blocks(header.path, header.line, header, columns, progress))
+    except pa.ArrowInvalid:  # Arrow takes only rows of equal length
+        with tempfile.TemporaryDirectory() as scratch:
+            _write_squared(header, squared := Path(scratch, "squared.csv"))
+            try:
+                return gather(_blocks(squared, 1, header, columns, progress))
+            except pa.ArrowInvalid:
+                raise InputError(f"{header.path}: a row is over the limit of {BLOCK_BYTES:,} bytes") from None
+
+
+def _blocks(
+    path: Path, skip: int, header: Header, columns: Mapping[str, int], progress: Progress
+) -> Iterator[Block]:
+    wanted = [str(index) for index in columns.values()]
+    names = [str(index) for index in range(len(header.cells))]
+    line, size = header.line + 1, path.stat().st_size
+    with pa.OSFile(str(path)) as file:
+        reader = pa.csv.open_csv(
+            file,
+            pa.csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, skip_rows=skip, column_names=names),
+            pa.csv.ParseOptions(
+                delimiter=header.separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            pa.csv.ConvertOptions(include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())),
+        )
+        for number, batch in enumerate(reader, 1):
+            cells = dict(zip(columns, map(pc.utf8_trim_whitespace, batch.columns), strict=True))
+            lines = np.arange(line, line := line + len(batch), dtype=np.int32)
+            check_size(line, header.path)
+            block = _without_filler(Block(header, cells, lines), columns)
+            if len(block.lines):
+                yield block
+            progress(min(number * BLOCK_BYTES, size), size)
+
+
+def _without_filler(block: Block, columns: Mapping[str, int]) -> Block:
+    lengths = sum(pc.binary_length(cells).to_numpy() for cells in block.cells.values())
+    name, index = next(iter(columns.items()))
+    is_header = pc.match_like(block.cells[name], block.header.cells[index].strip())
+    keep = (lengths > 0) & ~is_header.to_numpy(zero_copy_only=False)
+    if keep.all():
+        return block
+    return Block(block.header, {n: cells.filter(keep) for n, cells in block.cells.items()}, block.lines[keep])
+
+
+def _write_squared(header: Header, target: Path) -> None:
+    """Copy the table from its header on, with every row as long as the header, and comments emptied."""
+    width = len(header.cells)
+    with header.path.open(encoding="utf-8-sig") as source, target.open("w", encoding="utf-8") as file:
+        lines = islice(iter(lambda: source.readline(BLOCK_BYTES), ""), header.line - 1, None)
+        rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
+        writer = csv.writer(file, delimiter=header.separator, lineterminator="\n")
+        try:
+            writer.writerow(next(rows))
+            for row in rows:
+                if len(row) != width:
+                    if row and row[0].startswith("#"):
+                        row = []
+                    if any(cell.strip() for cell in row[width:]):
+                        raise csv.Error(f"{len(row)} values under {width} column names")
+                    row = (row + [""] * width)[:width]
+                writer.writerow(row)
+        except csv.Error as error:
+            raise InputError(f"{header.path}: line {header.line + rows.line_num - 1}: {error}") from None

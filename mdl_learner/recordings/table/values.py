@@ -1,0 +1,100 @@
+"""Numbers and times, in the spellings that people and spreadsheets use."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from mdl_learner.recordings.alphabet import MISSING
+from mdl_learner.recordings.table.rows import Block
+
+CLOCK = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d+(?:\.\d*)?)$"
+EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))  # an epoch time's size gives away its unit
+
+
+def numbers(block: Block, column: str) -> NDArray[np.float64]:
+    """NaN where a cell is empty or says that its value is missing."""
+    with suppress(pa.ArrowInvalid):
+        return _floats(block.cells[column])
+    cells = _with_decimal_points(block, column)
+    cells = pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING - {"-1"})), "nan", cells)
+    try:
+        return _floats(cells)
+    except pa.ArrowInvalid:
+        return _one_by_one(block, column, cells, float, "is not a number")
+
+
+def seconds(block: Block, column: str, unit: float | None) -> NDArray[np.float64]:
+    """Times given as numbers of `unit`, as h:mm:ss, or as dates. A date with no zone is in local time."""
+    times = _parse_times(block, column, unit)
+    if not np.isfinite(times).all():
+        raise block.error(column, int(np.isfinite(times).argmin()), "is not a time")
+    return times
+
+
+def _parse_times(block: Block, column: str, unit: float | None) -> NDArray[np.float64]:
+    cells = block.cells[column]
+    if ":" not in cells[0].as_py() + cells[-1].as_py():
+        values = numbers(block, column)
+        return values * (unit or next((unit for size, unit in EPOCH_UNITS if values[0] > size), 1.0))
+    cells = pc.replace_substring_regex(cells, r"(:\d+),(\d)", r"\1.\2")
+    clock = pc.extract_regex(cells, CLOCK)
+    if not clock.null_count:
+        hours, minutes, rest = (_floats(pc.utf8_lpad(part, 1, "0")) for part in clock.flatten())
+        return hours * 3600 + minutes * 60 + rest
+    with suppress(pa.ArrowInvalid):
+        return cells.cast(pa.timestamp("ns", "UTC")).cast(pa.int64()).to_numpy() / 1e9
+    with suppress(pa.ArrowInvalid):
+        return _from_local(cells.cast(pa.timestamp("ns")).cast(pa.int64()).to_numpy() / 1e9)
+    return _one_by_one(block, column, cells, _any_time, "is not a time")
+
+
+def _from_local(wall_clock: NDArray[np.float64]) -> NDArray[np.float64]:
+    hours, index = np.unique(wall_clock // 3600 * 3600, return_inverse=True)
+    epoch = [datetime.fromtimestamp(hour, UTC).replace(tzinfo=None).timestamp() for hour in hours]
+    return wall_clock + (epoch - hours)[index]
+
+
+def _any_time(text: str) -> float:
+    from dateutil import parser
+
+    with suppress(ValueError):
+        parts = map(float, reversed(text.split(":")))
+        return math.fsum(part * size for part, size in zip(parts, (1, 60, 3600), strict=False))
+    return parser.parse(text, dayfirst="." in text[:3]).timestamp()
+
+
+def _with_decimal_points(block: Block, column: str) -> pa.StringArray:
+    cells = pc.replace_substring(block.cells[column], "\N{MINUS SIGN}", "-")
+    if not pc.any(pc.match_substring(cells, ",")).as_py():
+        return cells
+    if pc.any(pc.match_substring_regex(cells, r",\d{3}\.")).as_py():  # 1,234.5
+        return pc.replace_substring_regex(cells, r",(\d{3})", r"\1")
+    if (
+        block.header.separator == ","
+        and not pc.any(pc.match_substring_regex(cells, r",(\d\d?|\d{4,})$|^-?0,")).as_py()
+    ):
+        row = pc.index(pc.match_substring(cells, ","), True).as_py()
+        raise block.error(column, row, "is ambiguous: write it with a decimal point and no other separator")
+    return pc.replace_substring(pc.replace_substring_regex(cells, r"\.(\d{3})([.,])", r"\1\2"), ",", ".")
+
+
+def _floats(cells: pa.StringArray) -> NDArray[np.float64]:
+    return cells.cast(pa.float64()).to_numpy()
+
+
+def _one_by_one(
+    block: Block, column: str, cells: pa.StringArray, parse: Callable[[str], float], cause: str
+) -> NDArray[np.float64]:
+    values = np.empty(len(cells))
+    for row, cell in enumerate(cells.to_pylist()):
+        try:
+            values[row] = parse(cell)
+        except (ValueError, OverflowError):
+            raise block.error(column, row, cause) from None
+    return values

@@ -1,0 +1,9 @@
+"""The topics that a recording is made of, relative to a room's namespace."""
+
+TOKEN = "room/token"
+LABEL = "behaviour/label"
+LAYOUT = "room/layout"
+
+
+def pose(robot: str) -> str:
+    return f"room/{robot}/pose"
