@@ -65,3 +65,7 @@ class HardwareFault(Interrupted):
 
 class NeedsOperator(Interrupted):
     """A person must act, say by putting a piece back, and then call `start`."""
+
+
+class BoardReset(Interrupted):
+    """A simulator lost a piece and has put the board back by itself. Work can carry on."""
