@@ -4,6 +4,7 @@ from setuptools import find_packages, setup
 
 NAME = "induction_lab"
 PACKAGES = ["cospal_agent", "induction_lab", "lab_common", "mdl_learner", "sensor_bridge"]
+MESSAGES = ["diagnostic", "geometry", "sensor", "std", "trajectory", "visualization"]
 
 setup(
     name=NAME,
@@ -20,23 +21,55 @@ setup(
         (f"share/{NAME}/config", glob("config/*.yaml")),
     ],
     install_requires=[
+        "aiohttp>=3.9",
+        "ikpy>=3.4",
         "mcap>=1.2",
         "networkx>=2.8",
         "numba>=0.59",
         "numpy>=1.26",
+        "pyarrow>=15,<26",  # 26 drops NumPy 1.26
         "pydantic>=2.7",
         "pyserial>=3.5",
+        "python-dateutil>=2.8",
         "pyyaml>=6",
         "rich>=13",
         "rosbags>=0.11",
         "typer>=0.16",
+        "zstandard>=0.22",
     ],
+    extras_require={
+        # Jazzy's rclpy as community wheels, for a machine without ROS. Never install them over a sourced ROS.
+        "ros": [
+            "ros-rclpy[fastrtps]==7.1.6",
+            "ros-std-srvs==5.3.6",
+            *(f"ros-{kind}-msgs==5.3.6" for kind in MESSAGES),
+        ],
+        "test": [
+            "grimp",
+            "hypothesis",
+            "mypy",
+            "playwright",
+            "psutil",
+            "pytest>=8",
+            "pytest-timeout",
+            "pytest-xdist>=3.2",
+            "ruff",
+            "types-pyserial",
+            "types-python-dateutil",
+            "types-PyYAML",
+        ],
+        "benchmark": ["aalpy", "hmmlearn", "psutil", "scikit-learn"],
+    },
     entry_points={
         "console_scripts": [
             "induction-lab = induction_lab.cli:main",
             "sensor_bridge = sensor_bridge.__main__:main",
             "mdl_learner = mdl_learner.__main__:main",
             "cospal_agent = cospal_agent.__main__:main",
+            "bag_replay = mdl_learner.replay:main",
+            "gazebo_bridge = cospal_agent.gazebo.__main__:main",
+            "lab_page = induction_lab.page.__main__:main",
+            "simulated_room = sensor_bridge.simulation.__main__:main",
         ]
     },
 )

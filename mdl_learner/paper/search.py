@@ -10,7 +10,9 @@ from mdl_learner.paper.exact import totals_after
 from mdl_learner.paper.incremental import EPSILON, HeldParses
 from mdl_learner.paper.sample import Sample
 
-EXACT_WORK = 2_000_000  # pairs x symbols up to which each step parses afresh for every pair
+# Within both limits, each step parses afresh for every pair of states.
+EXACT_STATES = 40
+EXACT_WORK = 2_000_000  # pairs x symbols
 
 
 def induce(strings: Iterable[Iterable[Symbol]], alphabet_size: int | None = None) -> Automaton:
@@ -46,7 +48,8 @@ def descend(machine: Automaton, sample: Sample) -> Automaton:
 
 
 def _is_small(state_count: int, sample: Sample) -> bool:
-    return state_count * (state_count - 1) // 2 * sample.length <= EXACT_WORK
+    pairs = state_count * (state_count - 1) // 2
+    return state_count <= EXACT_STATES and pairs * sample.length <= EXACT_WORK
 
 
 def _merge_incrementally(machine: Automaton, sample: Sample) -> Automaton:

@@ -1,0 +1,43 @@
+# Every target sets up what it needs inside this folder. `make clean` removes it all.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
+export GZ_IP := 127.0.0.1
+
+# Over a sourced ROS, use its rclpy and the NumPy that it was built for. Otherwise rclpy comes from wheels.
+ifdef ROS_DISTRO
+VENV_OPTIONS := --system-site-packages
+PINS ?= "numpy<2"
+else
+ROS_EXTRA := ros,
+PINS ?= -c constraints.txt
+endif
+
+.PHONY: demo test lint gazebo test-gazebo clean
+
+demo: $(VENV)/.run
+	$(BIN)/induction-lab demo
+
+test: $(VENV)/.test
+	$(BIN)/python -m pytest -n 3 --dist worksteal
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
+
+$(VENV)/.run: setup.py constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PINS) --editable ".[$(ROS_EXTRA:,=)]"
+	touch $@
+
+$(VENV)/.test: setup.py constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install --quiet $(PINS) --editable ".[$(ROS_EXTRA)test]"
+	touch $@ $(VENV)/.run
+
+clean:
+	rm -rf $(VENV) .gazebo build dist *.egg-info

@@ -1,0 +1,34 @@
+"""The whole lab on real devices: sensor bridge, learner, agent and live page."""
+
+from launch import LaunchDescription
+from launch_ros.actions import Node
+
+from lab_common.launching import Lab, config, describe_launch
+
+
+def nodes(lab: Lab) -> list[Node]:
+    values = lab.values
+    bridge = {
+        "room": values["room"],
+        "sensor_1.port": values["sensor_1"],
+        "sensor_2.port": values["sensor_2"],
+    }
+    agent = {"strategy": values["strategy"], "board": values["board"]}
+    return [
+        lab.node("sensor_bridge", [lab.file("bridge_config")], bridge),
+        lab.learner(),
+        lab.node("cospal_agent", [lab.file("agent_config")], agent),
+        *lab.page(),
+    ]
+
+
+def generate_launch_description() -> LaunchDescription:
+    arguments = {
+        "sensor_1": ("", "The first sensor's serial port."),
+        "sensor_2": ("", "The second sensor's serial port."),
+        "bridge_config": (config("sensor_bridge.yaml"), "The sensor bridge's parameter file."),
+        "strategy": ("", "How the agent explores: curious, bootstrap or passive."),
+        "board": ("", "The sorter's YAML file."),
+        "agent_config": (config("cospal_agent.yaml"), "The agent's parameter file, which chooses the arm."),
+    }
+    return describe_launch(arguments, nodes)

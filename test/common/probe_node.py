@@ -1,0 +1,33 @@
+"""A node with one parameter of each shape, which reports them as its health."""
+
+from pydantic import Field
+
+from lab_common.health import Health, Level
+from lab_common.node import LabNode
+from lab_common.settings import Settings
+from lab_common.startup import run
+
+
+class Group(Settings):
+    pose: tuple[float, float] = Field((0.0, 0.0), description="Metres.")
+
+
+class Parameters(Settings):
+    rate: float = Field(1.0, gt=0, description="Hertz.")
+    group: Group = Group()
+
+
+class Probe(LabNode):
+    def __init__(self):
+        super().__init__("probe")
+        self.settings = self.declare_settings(Parameters)
+
+    def health(self):
+        return [Health("part", Level.OK, f"{self.settings.rate} at {self.settings.group.pose}")]
+
+    def close(self):
+        print(f"closed while ROS was up: {self.context.ok()}")
+
+
+if __name__ == "__main__":
+    run("__main__:Probe")

@@ -1,0 +1,53 @@
+"""The import rules of docs/architecture.md."""
+
+import subprocess
+import sys
+
+import grimp
+import pytest
+
+CORES = ["sensor_bridge", "mdl_learner", "cospal_agent"]
+PACKAGES = [*CORES, "lab_common", "induction_lab"]
+
+
+@pytest.fixture(scope="module")
+def imports():
+    graph = grimp.build_graph(*PACKAGES, include_external_packages=True, cache_dir=None)
+    return [
+        (module, other)
+        for module in graph.modules
+        for other in graph.find_modules_directly_imported_by(module)
+    ]
+
+
+def package(module):
+    return module.partition(".")[0]
+
+
+def is_ros(module):
+    """A ROS library, or one of our modules that may use one."""
+    if package(module) not in PACKAGES:
+        return module == "rclpy" or module.endswith(("_msgs", "_srvs", "_interfaces"))
+    return module.endswith((".node", "_node")) or "ros" in module.split(".")
+
+
+def test_the_cores_meet_only_on_topics_and_nothing_imports_the_front_door(imports):
+    assert ("induction_lab.cli", "lab_common.errors") in imports
+    assert not [
+        (module, other)
+        for module, other in imports
+        if package(module) != "induction_lab"
+        and package(other) in {*PACKAGES} - {package(module), "lab_common"}
+    ]
+
+
+def test_only_node_modules_use_ros(imports):
+    starters = {"lab_common.startup", "induction_lab.demo.story"}
+    assert ("lab_common.node", "rclpy") in imports
+    assert not [(m, other) for m, other in imports if is_ros(other) and not is_ros(m) and m not in starters]
+
+
+def test_the_command_line_starts_without_heavy_libraries():
+    program = "import sys, induction_lab.cli; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numpy", "numba", "pydantic", "rich", "networkx", "pyarrow", "rclpy", "yaml"} & set(loaded)
