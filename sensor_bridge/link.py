@@ -47,6 +47,12 @@ class Link:
             self._skipping = True
         return self._split(received, since)
 
+    def change_baud(self, baud: int) -> None:
+        """Go on at another rate. Opening the port again would restart an Arduino."""
+        self._port.baudrate = baud
+        self._port.reset_input_buffer()
+        self._skipping = True
+
     def close(self) -> None:
         self._port.close()
 
@@ -62,6 +68,8 @@ class Link:
         lines = [Line(text, since) for text in received.replace(b"\r", b"\n").split(b"\n")]
         if self._pending.text:
             lines[0] = Line(self._pending.text + lines[0].text, self._pending.time)
+        if self.protocol.prompt and lines[-1].text.endswith(self.protocol.prompt):
+            lines.append(Line(b"", since))  # or the next report would seem as old as the prompt
         *ended, self._pending = lines
         if self._skipping and ended:
             del ended[0]

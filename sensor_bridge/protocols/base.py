@@ -23,6 +23,8 @@ class Protocol:
 
     example: str  # a good line, for messages
     advice = "check that the sensor is on, and that a robot is in its view"  # for when it is silent
+    prompt = b""  # what the device prints, with no line end, while it waits for a command
+    start_up = 2.0  # seconds from opening the port to the first line, at most; an Arduino reboots
 
     @staticmethod
     def parse(line: bytes) -> Sighting | None:

@@ -46,10 +46,12 @@ class Dwm1001(Protocol):
 
     example = "POS,0,5B21,1.20,3.05,0.15,88,x07"
     advice = "waiting for the DWM1001"
+    prompt = PROMPT
+    start_up = 12.0
 
     def __init__(self) -> None:
         self._now = 0.0
-        self._heard = b""  # the tail of what has come since the last command
+        self._heard = b""  # the tail of what has come since the last command, or of late
         self._last_report = -math.inf
         self._script = self._keep_streaming()
 
@@ -74,7 +76,7 @@ class Dwm1001(Protocol):
 
     def reply(self, received: bytes, now: float) -> bytes:
         self._now = now
-        if REPORT_START.search(self._heard[-4:] + received):
+        if received and REPORT_START.search(self._heard[-4:] + received):
             self._last_report = now
         self._heard = (self._heard + received)[-1024:]
         return next(self._script, b"")
@@ -82,9 +84,11 @@ class Dwm1001(Protocol):
     def _keep_streaming(self) -> Script[None]:
         started = -math.inf
         while True:
-            while (yield from self._wait(LISTEN, self._reports_since(self._now))):
+            self._heard = b""
+            if (yield from self._wait(LISTEN, self._reports_since(self._now))):
                 self.advice = "a tag at rest reports rarely, unless it is set with `aurs 2 2`"
-            if not GRBL.search(self._heard):
+                continue
+            if not self._heard or SHELL_TALK.search(self._heard):  # any other talker is sent nothing
                 # No G-code line ends in a letter, so even a gantry that holds half a line only refuses this.
                 yield from self._ask(b"a\r", PROMPT, BINARY_REFUSAL)
             if GRBL.search(self._heard):
