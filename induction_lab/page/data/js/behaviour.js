@@ -1,0 +1,66 @@
+// The present behaviour, and a lane for each behaviour with its probability over the last minutes.
+
+import { HISTORY_SECONDS } from "./connection.js";
+import { $, html, keyed, setNote, setText, svg } from "./dom.js";
+import { behaviourColour, inOrder } from "./palette.js";
+import { percent, sentence } from "./words.js";
+
+const GAP_SECONDS = 2.5; // samples come once a second; a longer pause is left blank
+
+// Through a Map, since a behaviour may be called `constructor`.
+const byName = (probability) => new Map(Object.entries(probability));
+
+/** Unbroken stretches of [seconds from the chart's left edge, 1 - probability]. */
+function stretchesOf(name, history, now) {
+  const stretches = [];
+  let last = -Infinity;
+  for (const [time, probability] of history) {
+    if (!Object.hasOwn(probability, name)) continue;
+    if (time - last > GAP_SECONDS) stretches.push([]);
+    stretches.at(-1).push([(time - now + HISTORY_SECONDS).toFixed(1), (1 - probability[name]).toFixed(3)]);
+    last = time;
+  }
+  return stretches;
+}
+
+function createLane(name) {
+  const box = { viewBox: `0 0 ${HISTORY_SECONDS} 1`, preserveAspectRatio: "none", "aria-hidden": true };
+  return html(
+    "li",
+    { class: behaviourColour(name) },
+    html("bdi", { title: name }, name),
+    svg("svg", box, svg("path", { class: "area" }), svg("path", { class: "line" })),
+    html("span", { class: "share" }),
+  );
+}
+
+function drawLane(lane, stretches) {
+  const area = (points) => `M${points[0][0]},1 L${points.join(" ")} V1 Z`;
+  $(".area", lane).setAttribute("d", stretches.map(area).join(" "));
+  $(".line", lane).setAttribute("d", stretches.map((points) => `M${points.join(" ")}`).join(" "));
+}
+
+function whyUnknown(behaviour, model) {
+  if (!model.behaviours.length && !model.failed) {
+    return "Nothing has been learned yet. Under Teach, record two behaviours or more, then press Learn.";
+  }
+  return behaviour ? behaviour.reason && `${sentence(behaviour.reason)}.` : "No tokens are arriving.";
+}
+
+export function showBehaviour({ time, history, behaviour, model }) {
+  const probability = byName(behaviour?.probability ?? {});
+  const known = probability.has(behaviour?.name);
+  setText($("#current"), behaviour?.name ?? "unknown");
+  $("#current").className = known ? behaviourColour(behaviour.name) : "unknown";
+  setText($("#confidence"), known ? `${percent(probability.get(behaviour.name))} likely` : "");
+  setNote($("#reason"), !known && whyUnknown(behaviour, model));
+
+  const names = inOrder(model.behaviours);
+  keyed($("#lanes"), names, createLane).forEach((lane, index) => {
+    const name = names[index];
+    drawLane(lane, stretchesOf(name, history, Math.ceil(time)));
+    lane.classList.toggle("current", name === behaviour?.name);
+    setText($(".share", lane), probability.has(name) ? percent(probability.get(name)) : "–");
+  });
+  $("#time-axis").hidden = !names.length;
+}

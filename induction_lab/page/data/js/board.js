@@ -1,0 +1,91 @@
+// The sorter's board from above: y runs to the right and x towards the viewer.
+
+import { fill, svg } from "./dom.js";
+import { colourClass } from "./palette.js";
+
+const CELL = 50;
+const AXIS = 18; // room for the numbers along the edges
+const LIFT = 4; // by which each piece of a stack is drawn above the one under it
+const DEGREES = 36; // orientations are tenths of a turn, anticlockwise
+
+/** The corners of a shape whose distance from its centre cycles through `radii`. */
+const radial = (corners, radii) =>
+  Array.from({ length: corners }, (_, corner) => {
+    const [angle, radius] = [(2 * Math.PI * corner) / corners, radii[corner % radii.length]];
+    return [radius * Math.sin(angle), -radius * Math.cos(angle)].map((value) => value.toFixed(1));
+  });
+
+const OUTLINES = new Map([
+  ["square", "M-12,-12 H12 V12 H-12 Z"],
+  ["triangle", `M${radial(3, [17]).join(" ")} Z`],
+  ["cross", "M-5,-15 H5 V-5 H15 V5 H5 V15 H-5 V5 H-15 V-5 H-5 Z"],
+  ["star", `M${radial(10, [17, 8]).join(" ")} Z`],
+  ["bar", "M-16,-7 H16 V7 H-16 Z"],
+  ["circle", "M-14,0 a14,14 0 1 0 28,0 a14,14 0 1 0 -28,0 Z"],
+]);
+const OTHER_OUTLINE = `M${radial(6, [15]).join(" ")} Z`;
+
+const centre = ([x, y]) => [(y + 0.5) * CELL, (x + 0.5) * CELL];
+
+function drawShape({ kind, orientation }, [left, top], classes, title) {
+  const transform = `translate(${left} ${top}) rotate(${-DEGREES * orientation})`;
+  const d = OUTLINES.get(kind) ?? OTHER_OUTLINE;
+  return svg("path", { class: classes, d, transform }, svg("title", {}, `${title}, turned ${orientation}/10`));
+}
+
+function drawPiece(piece, colour) {
+  const [left, top] = centre(piece.cell);
+  const level = piece.cell[2];
+  const lift = LIFT * Math.max(level - 1, 0);
+  return drawShape(piece, [left, top - lift], `piece ${colour}`, `${piece.name} at ${piece.cell}`);
+}
+
+/** A tick on a piece in its hole; the height on a stack. */
+function drawBadges(pieces) {
+  const tops = new Map(pieces.map(({ cell }) => [`${cell.slice(0, 2)}`, cell]));
+  return [...tops.values()]
+    .filter((cell) => cell[2] !== 1)
+    .map((cell) => {
+      const [left, top] = centre(cell);
+      const place = { class: cell[2] ? "height" : "height home", transform: `translate(${left + 16} ${top + 16})` };
+      return svg("g", place, svg("circle", { r: 7 }), svg("text", {}, cell[2] || "✓"));
+    });
+}
+
+function drawGrid([rows, columns]) {
+  const range = (length) => [...Array(length).keys()];
+  const cell = (x, y) => svg("rect", { x: y * CELL + 1, y: x * CELL + 1, width: CELL - 2, height: CELL - 2, rx: 5 });
+  return svg(
+    "g",
+    { class: "grid" },
+    range(rows).flatMap((x) => range(columns).map((y) => cell(x, y))),
+    range(rows).map((x) => svg("text", { x: -AXIS / 2, y: (x + 0.5) * CELL }, x ? x : "x0")),
+    range(columns).map((y) => svg("text", { x: (y + 0.5) * CELL, y: -AXIS / 2 }, y ? y : "y0")),
+  );
+}
+
+function drawAttempt({ move, legal }) {
+  const [[x1, y1], [x2, y2]] = [centre(move), centre(move.slice(3))];
+  return svg(
+    "g",
+    { class: "attempt", "data-tone": legal ? "good" : "bad" },
+    svg("line", { x1, y1, x2, y2 }),
+    svg("circle", { cx: x1, cy: y1, r: 3 }),
+    svg("rect", { x: x2 - CELL / 2 + 1, y: y2 - CELL / 2 + 1, width: CELL - 2, height: CELL - 2, rx: 5 }),
+  );
+}
+
+export function drawBoard(element, { shape, holes, pieces }, attempt) {
+  const kinds = [...new Set([...OUTLINES.keys(), ...pieces.map(({ kind }) => kind)])];
+  const upwards = pieces.toSorted((one, other) => one.cell[2] - other.cell[2]);
+  const home = pieces.filter(({ cell }) => cell[2] === 0).length;
+  element.setAttribute("viewBox", `${-AXIS} ${-AXIS} ${shape[1] * CELL + AXIS} ${shape[0] * CELL + AXIS}`);
+  element.setAttribute("aria-label", `The board: ${home} of ${pieces.length} pieces are in a hole`);
+  fill(element, [
+    drawGrid(shape),
+    svg("g", {}, holes.map((hole) => drawShape(hole, centre(hole.cell), "hole", `${hole.kind} hole`))),
+    svg("g", {}, upwards.map((piece) => drawPiece(piece, colourClass(kinds.indexOf(piece.kind))))),
+    attempt ? drawAttempt(attempt) : svg("g"),
+    svg("g", {}, drawBadges(upwards)),
+  ]);
+}

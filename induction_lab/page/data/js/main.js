@@ -1,0 +1,91 @@
+// Draws each frame on the panels, and empties them all when the frames stop.
+
+import { stop } from "./commands.js";
+import { hasToken, setToken, watch } from "./connection.js";
+import { $, setNote, setText } from "./dom.js";
+import { showBehaviour } from "./behaviour.js";
+import { showHealth } from "./health.js";
+import { showRoom } from "./room.js";
+import { showAttempts, showRules, showSorter } from "./sorter.js";
+import { onTeachingKey, showTeaching } from "./teach.js";
+import { absence, timeOfDay } from "./words.js";
+
+// A panel is drawn only while the parts that it needs are live; otherwise it says what became of its node.
+const PANELS = [
+  { id: "room", show: showRoom, needs: [] },
+  { id: "teach", show: showTeaching, needs: ["windows", "model"], node: "mdl_learner" },
+  { id: "behaviour", show: showBehaviour, needs: ["model"], node: "mdl_learner" },
+  { id: "sorter", show: showSorter, needs: ["progress"], node: "cospal_agent" },
+  { id: "attempts", show: showAttempts, needs: ["progress"], node: "cospal_agent" },
+  { id: "rules", show: showRules, needs: ["progress"], node: "cospal_agent" },
+  { id: "health", show: showHealth, needs: [] },
+];
+
+let lastFrameAt = null;
+
+function setAbsence(id, why) {
+  setNote($(`#${id} .absent`), why);
+  $(`#${id}`).classList.toggle("empty", Boolean(why));
+}
+
+function setConnection(text, tone, explanation) {
+  setText($("#connection"), text);
+  $("#connection").dataset.tone = tone;
+  setNote($("#offline"), explanation);
+}
+
+function draw({ id, show, needs, node }, lab) {
+  if (!needs.every((part) => lab[part])) return setAbsence(id, absence(lab, node));
+  try {
+    setAbsence(id, "");
+    show(lab);
+  } catch (error) {
+    setAbsence(id, `The data for this panel cannot be read (${error.message}).`);
+  }
+}
+
+function onFrame(lab) {
+  lastFrameAt = Date.now();
+  const room = lab.namespace === "/" ? "" : lab.namespace;
+  setText($("#namespace"), room);
+  setText($("title"), `${room} Induction Lab`.trim());
+  setConnection("Live", "good", "");
+  setNote($("#recording"), lab.windows?.open && `Recording ${lab.windows.open}`);
+  $("main").hidden = false;
+  for (const panel of PANELS) draw(panel, lab);
+}
+
+function explain(why) {
+  if (why === "full") return "Too many pages are open on this lab. Close one. Stop still works from here.";
+  const since = lastFrameAt ? ` since ${timeOfDay(lastFrameAt)}` : "";
+  return `No connection to lab_page${since}; trying again. The arm may be moving, and a label may be open.`;
+}
+
+function onLoss(why) {
+  for (const { id } of PANELS) setAbsence(id, "No connection.");
+  $("#health-summary").hidden = $("#recording").hidden = true;
+  setText($("title"), "Offline: Induction Lab");
+  if (why !== "token") return setConnection("Offline", "bad", explain(why));
+  setConnection("Locked", "warn", hasToken() && "That token is wrong.");
+  $("main").hidden = true;
+  $("#sign-in").hidden = false;
+  $("#sign-in input").select();
+}
+
+$("#sign-in").addEventListener("submit", (event) => {
+  event.preventDefault();
+  setToken($("#sign-in input").value.trim());
+  $("#sign-in").hidden = true;
+  watch(onFrame, onLoss);
+});
+
+for (const button of [$("#stop"), $("#stop-here")]) button.addEventListener("click", stop);
+
+document.addEventListener("keydown", (event) => {
+  if (event.repeat || event.isComposing) return;
+  if (event.key === "Escape") stop();
+  else if (!(event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input"))) onTeachingKey(event.key);
+});
+
+for (const { id } of PANELS) setAbsence(id, "Connecting…");
+watch(onFrame, onLoss);

@@ -1,0 +1,1 @@
+"""The live page's side of the topics and services."""
