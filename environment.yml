@@ -3,7 +3,7 @@ name: induction_lab_gazebo
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
+  - python=3.11
   - pip
   - gz-sim9
   - gz-transport14-python

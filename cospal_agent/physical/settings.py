@@ -1,10 +1,23 @@
 """The parameters of a physical world. Lengths are in metres, and angles of poses in degrees."""
 
-from typing import Literal, Self
+from pathlib import Path
+from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from lab_common.errors import InputError
 from lab_common.settings import Settings
+
+T = TypeVar("T")
+
+BUILT_IN_ARMS = {name: Path(__file__).parent / "data" / f"{name}.urdf" for name in ("ur3e", "ur5e")}
+
+
+def required(value: T | None, name: str) -> T:
+    """A measurement of the lab's own table, for which no default would be safe."""
+    if value is None or value == "":
+        raise InputError(f"parameter {name} is required with an arm; see docs/arm.md")
+    return value
 
 
 class TableSettings(Settings):
@@ -44,6 +57,9 @@ class TrackerSettings(Settings):
         "x, y, z in m, then roll, pitch, yaw in degrees. Required",
     )
     tolerance: float = Field(0.006, gt=0, description="How far from its cell's centre a piece may be, m")
+    angle_tolerance: float = Field(
+        5.0, gt=0, le=18, description="How far a piece may lean, or be turned from an orientation, degrees"
+    )
     noise: float = Field(0.001, gt=0, description="A piece that seems to move less than this is at rest, m")
     settle: float = Field(0.2, gt=0, le=60, description="How long the pieces must rest before a verdict, s")
     stale_after: float = Field(0.5, gt=0, description="Halt when a piece has had no pose for this long, s")

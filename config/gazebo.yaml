@@ -1,0 +1,27 @@
+# The agent with the arm in Gazebo. Both nodes also need `board`, the path of one board file, such as
+# gazebo_board.yaml; sim.launch.py sets it.
+/**/gazebo_bridge:
+  ros__parameters:
+    window: false
+    speed: 1.0  # real-time factor
+
+/**/cospal_agent:
+  ros__parameters:
+    world: ros2_control  # to the agent, the bridge is an arm like any other
+    tracker:
+      board_pose: [0.4, -0.315, 0.03, 0.0, 0.0, 0.0]
+      stale_after: 10.0  # a busy machine slows the simulation down, which harms nothing
+    motion:
+      board_pose: [0.4, -0.315, 0.03, 0.0]
+      speed: 1.0
+      clearance: 0.01
+      reset_service: gazebo_bridge/reset
+    arm:
+      urdf: ur5e
+      tool_length: 0.2
+      acceleration: 6.0
+      joint_speed: 1.0
+      stale_after: 10.0
+      late_after: 20.0
+    gripper:
+      seconds: 0.1

@@ -1,0 +1,126 @@
+"""The `gazebo_bridge` node: it runs Gazebo, and gives it the topics of a ros2_control arm and a tracker."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import Image, JointState
+from std_srvs.srv import Trigger
+from trajectory_msgs.msg import JointTrajectory
+
+from cospal_agent.board import Board
+from cospal_agent.gazebo import scene
+from cospal_agent.gazebo.arm_model import ARM_HOME, FINGERS_HOME
+from cospal_agent.gazebo.interpolation import check_joints, interpolate
+from cospal_agent.gazebo.settings import GazeboSettings
+from cospal_agent.gazebo.simulator import Simulator
+from cospal_agent.physical.settings import PhysicalSettings, required
+from lab_common.errors import InputError
+from lab_common.health import Health, Level
+from lab_common.node import LabNode
+
+
+class GazeboBridge(LabNode):
+    def __init__(self) -> None:
+        super().__init__("gazebo_bridge")
+        settings = self.declare_settings(GazeboSettings)
+        board = Board.load(required(settings.board, "board"))
+        try:
+            scene.check_board(board)
+        except InputError as error:
+            raise InputError(f"{settings.board}: {error}") from None
+        self._resets = 0
+
+        defaults = PhysicalSettings()
+        self._joint_states = self.create_publisher(JointState, defaults.arm.joint_states_topic, 10)
+        self._poses = {
+            piece.name: self.create_publisher(
+                PoseStamped, defaults.tracker.topic.format(piece=piece.name), 10
+            )
+            for piece in board.pieces
+        }
+        for controller, joints, topic in (
+            ("arm", ARM_HOME, defaults.arm.trajectory_topic),
+            ("gripper", FINGERS_HOME, defaults.gripper.trajectory_topic),
+        ):
+            self.create_subscription(JointTrajectory, topic, partial(self._follow, controller, joints), 10)
+        self.create_service(Trigger, "~/reset", self._reset)
+
+        self._gazebo = Simulator(board, settings)
+        self._gazebo.on_joints(self._publish_joints)
+        self._gazebo.on_poses(self._publish_poses)
+        if settings.camera:
+            self._images = self.create_publisher(Image, "~/image", 1)
+            self._gazebo.on_image(self._publish_image)
+
+    def health(self) -> Iterator[Health]:
+        gazebo = self._gazebo
+        values = {
+            "simulated seconds": f"{gazebo.time:.1f}",
+            "gripper contacts with the board": gazebo.board_contacts,
+            "resets": self._resets,
+            "GZ_PARTITION": gazebo.partition,
+        }
+        if (status := gazebo.server.poll()) is not None:
+            yield Health("", Level.ERROR, f"Gazebo has ended with status {status}; restart this node", values)
+        elif gazebo.board_contacts:
+            yield Health("", Level.WARN, "running; the gripper has touched the board", values)
+        else:
+            yield Health("", Level.OK, "running" if gazebo.ready else "Gazebo is starting", values)
+
+    def close(self) -> None:
+        self._gazebo.close()
+
+    def _follow(self, controller: str, joints: Collection[str], message: JointTrajectory) -> None:
+        points = message.points
+        try:
+            check_joints(message.joint_names, joints)
+            if not self._gazebo.ready:
+                raise InputError("Gazebo is still starting")
+            steps = interpolate(
+                [self._gazebo.joints[name] for name in message.joint_names],
+                [point.time_from_start.sec + point.time_from_start.nanosec / 1e9 for point in points],
+                [point.positions for point in points],
+                [point.velocities for point in points],
+                scene.TIME_STEP,
+            )
+        except InputError as error:
+            self.get_logger().error(f"a trajectory for the {controller} was refused: {error}")
+        else:
+            self._gazebo.follow(controller, message.joint_names, steps)
+
+    def _reset(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._resets += 1
+        response.success = self._gazebo.reset()
+        response.message = "the pieces are back" if response.success else "Gazebo did not put the pieces back"
+        return response
+
+    def _publish_joints(self, seconds: float, joints: Mapping[str, tuple[float, float]]) -> None:
+        if self._gazebo.ready:  # so that nobody commands an arm that cannot yet obey
+            positions, velocities = zip(*joints.values(), strict=True)
+            message = JointState(name=list(joints), position=positions, velocity=velocities)
+            message.header.stamp = _stamp(seconds)
+            self._joint_states.publish(message)
+
+    def _publish_poses(self, seconds: float, poses: Mapping[str, Any]) -> None:
+        message = PoseStamped()
+        message.header.stamp, message.header.frame_id = _stamp(seconds), "base_link"
+        point, turn = message.pose.position, message.pose.orientation
+        for name, pose in poses.items():
+            at, by = pose.position, pose.orientation
+            point.x, point.y, point.z = at.x, at.y, at.z
+            turn.x, turn.y, turn.z, turn.w = by.x, by.y, by.z, by.w
+            self._poses[name].publish(message)
+
+    def _publish_image(self, seconds: float, image: Any) -> None:
+        message = Image(width=image.width, height=image.height, step=image.step, encoding="rgb8")
+        message.header.stamp = _stamp(seconds)
+        message.data.frombytes(image.data)
+        self._images.publish(message)
+
+
+def _stamp(seconds: float) -> Time:
+    whole, nanoseconds = divmod(round(seconds * 1e9), 10**9)
+    return Time(sec=whole, nanosec=nanoseconds)

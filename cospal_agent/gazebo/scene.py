@@ -1,0 +1,178 @@
+"""A Gazebo world made from a board: its holes, its pieces, and the arm beside it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from xml.etree.ElementTree import Element, indent, tostring
+
+from cospal_agent.board import Board, Hole, Piece, shape_name
+from cospal_agent.gazebo import sdf
+from cospal_agent.gazebo.arm_model import arm_model
+from cospal_agent.gazebo.sdf import tag
+from cospal_agent.gazebo.settings import GazeboSettings
+from cospal_agent.gazebo.shapes import SHAPES, Box, Outline, hole_outline, walls
+from cospal_agent.physical.perception import STEP, nearest_orientation
+from cospal_agent.physical.settings import TableSettings
+from lab_common.errors import InputError
+
+WORLD = "sorter"
+TIME_STEP = 0.004
+POSE_RATE = 30  # a second of wall time
+LARGEST = (4, 8, 6)  # cells that the arm reaches
+
+VIEWPOINT = (1.5, -0.62, 0.9, 0, 0.48, 2.66)
+
+TABLE = TableSettings()
+ORIGIN = (0.4, -0.315, 0.03)  # the centre of cell (0, 0) on the board's surface; the arm stands at 0, 0, 0
+
+# A piece is a shaped plate with a square knob, by which it is gripped and on which the next one stands.
+PLATE = TABLE.hole_depth + 0.002
+KNOB = 0.024
+MASS = 0.05
+
+WOOD, SHADE = (0.85, 0.68, 0.45), (0.2, 0.13, 0.08)
+COLOURS = {
+    "bar": (0.6, 0.3, 0.75),
+    "circle": (0.1, 0.7, 0.75),
+    "cross": (0.2, 0.65, 0.25),
+    "square": (0.85, 0.15, 0.12),
+    "star": (0.98, 0.75, 0.05),
+    "triangle": (0.15, 0.35, 0.9),
+}
+
+
+def check_board(board: Board) -> None:
+    """InputError if this board cannot be built."""
+    if any(size > most for size, most in zip(board.shape, LARGEST, strict=True)):
+        raise InputError(
+            f"the simulated arm reaches {shape_name(LARGEST)} cells, not {shape_name(board.shape)}"
+        )
+    things: tuple[Hole | Piece, ...] = (*board.holes, *board.pieces)
+    for thing in things:
+        if thing.kind not in SHAPES:
+            raise InputError(f"{thing}: the kinds that can be simulated are {', '.join(SHAPES)}")
+    for piece in board.pieces:
+        if piece.cell[2] == 0 and _outline(piece) != _outline(hole := board.hole_at[piece.cell[:2]]):
+            raise InputError(f"{piece} does not fit {hole}")
+
+
+def world_sdf(board: Board, settings: GazeboSettings) -> str:
+    world = tag(
+        "world",
+        sdf.typed(
+            "dart", tag("physics", name="default", max_step_size=TIME_STEP, real_time_factor=settings.speed)
+        ),
+        sdf.system("physics"),
+        sdf.system("user-commands"),
+        sdf.system("contact"),
+        sdf.system("scene-broadcaster", dynamic_pose_hertz=POSE_RATE),
+        *_room(),
+        *(_camera() if settings.camera else ()),
+        arm_model(),
+        _board_model(board),
+        *(_piece_model(board, piece) for piece in board.pieces),
+        name=WORLD,
+    )
+    root = Element("sdf", version="1.9")
+    root.append(world)
+    indent(root)
+    return tostring(root, encoding="unicode")
+
+
+def model_name(piece: Piece) -> str:
+    """Apart from the names of the other models and of links, whatever a user has called the piece."""
+    return f"piece-{piece.name}"
+
+
+def starting_pose(board: Board, piece: Piece) -> tuple[float, float, float, float]:
+    """x, y, z and yaw of the centre of the piece's top, in Gazebo's world."""
+    x, y, z = piece.cell
+    sunk = TABLE.piece_height - TABLE.hole_depth if (x, y, 0) in board.piece_at else 0
+    top = z * TABLE.piece_height + sunk
+    return ORIGIN[0] + x * TABLE.pitch, ORIGIN[1] + y * TABLE.pitch, ORIGIN[2] + top, piece.orientation * STEP
+
+
+def _outline(thing: Hole | Piece) -> tuple[str, int]:
+    return thing.kind, nearest_orientation(thing.orientation * STEP, TABLE.symmetry(thing.kind))[0]
+
+
+def _piece_model(board: Board, piece: Piece) -> Element:
+    shape, colour, height = SHAPES[piece.kind], COLOURS[piece.kind], TABLE.piece_height
+    knob, knob_pose = sdf.box(KNOB, KNOB, height - PLATE), (0, 0, (PLATE - height) / 2)
+    link = tag(
+        "link",
+        sdf.inertial(MASS, 2e-5, (0, 0, PLATE * 0.7 - height)),
+        sdf.collision("knob", knob_pose, knob, friction=1),
+        sdf.visual("knob", knob_pose, colour, knob),
+        name="body",
+    )
+    if shape.boxes:
+        link.extend(_prisms(shape.boxes, PLATE - height, PLATE))
+        link.append(sdf.visual("plate", (0, 0, -height), colour, *sdf.prism([shape.outline()], PLATE)))
+    else:
+        disc, pose = sdf.cylinder(shape.outline()[0].real, PLATE), (0, 0, PLATE / 2 - height)
+        link.extend(
+            [sdf.collision("plate", pose, disc, friction=0.5), sdf.visual("plate", pose, colour, disc)]
+        )
+    x, y, z, yaw = starting_pose(board, piece)
+    return tag("model", link, name=model_name(piece), pose=(x, y, z, 0, 0, yaw))
+
+
+def _board_model(board: Board) -> Element:
+    """A slab, and on it a layer as thick as a hole is deep: walls around the holes, and tiles elsewhere."""
+    pitch, depth = TABLE.pitch, TABLE.hole_depth
+    width, length = board.shape[0] * pitch, board.shape[1] * pitch
+    middle = complex(width - pitch, length - pitch) / 2
+    edge: Outline = [
+        middle + complex(x * width, y * length) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
+    ]
+    holes = [hole_outline(h.kind, complex(*h.cell) * pitch, h.orientation * STEP) for h in board.holes]
+    slab, slab_pose = (
+        sdf.box(width, length, ORIGIN[2] - depth),
+        (middle.real, middle.imag, -(ORIGIN[2] + depth) / 2),
+    )
+    link = tag(
+        "link",
+        sdf.collision("slab", slab_pose, slab, friction=0.5),
+        sdf.visual("slab", slab_pose, SHADE, slab),
+        *_prisms([*_tiles(board), *(wall for hole in holes for wall in walls(hole))], 0, depth),
+        sdf.visual("top", (0, 0, -depth), WOOD, *sdf.prism([edge, *holes], depth)),
+        name="body",
+    )
+    return tag("model", link, name="board", static=True, pose=(*ORIGIN, 0, 0, 0))
+
+
+def _tiles(board: Board) -> Iterator[Box]:
+    """One box for each run of cells with no hole."""
+    for (x, has_hole), run in groupby(
+        board.columns(), key=lambda column: (column[0], column in board.hole_at)
+    ):
+        if not has_hole:
+            ys = [y for _, y in run]
+            yield Box(complex(x, (ys[0] + ys[-1]) / 2) * TABLE.pitch, TABLE.pitch, len(ys) * TABLE.pitch)
+
+
+def _prisms(boxes: Sequence[Box], top: float, height: float) -> Iterator[Element]:
+    for n, box in enumerate(boxes):
+        pose = (box.centre.real, box.centre.imag, top - height / 2, 0, 0, box.angle)
+        yield sdf.collision(f"box_{n}", pose, sdf.box(box.length, box.width, height), friction=0.5)
+
+
+def _room() -> Iterator[Element]:
+    yield tag("scene", ambient=(0.55, 0.55, 0.55, 1), background=(0.93, 0.94, 0.96, 1), grid=False)
+    sun = tag("light", name="sun", cast_shadows=True, diffuse=(0.8, 0.8, 0.8, 1), direction=(-0.3, 0.4, -0.9))
+    yield sdf.typed("directional", sun)
+    top, pose = sdf.box(6, 6, 0.1), (0, 0, -0.05)
+    link = tag(
+        "link",
+        sdf.collision("top", pose, top, 1),
+        sdf.visual("top", pose, (0.8, 0.82, 0.85), top),
+        name="top",
+    )
+    yield tag("model", link, name="table", static=True)
+
+
+def _camera() -> Iterator[Element]:
+    yield sdf.system("sensors", render_engine="ogre2")
+    lens = tag("camera", tag("image", width=1280, height=720, anti_aliasing=4), horizontal_fov=0.95)
+    sensor = sdf.typed("camera", tag("sensor", lens, name="camera", topic="/camera", update_rate=1))
+    yield tag("model", tag("link", sensor, name="body"), name="camera", static=True, pose=VIEWPOINT)

@@ -1,0 +1,159 @@
+"""Joint states, trajectories and the poses of pieces, on ROS topics."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from builtin_interfaces.msg import Duration
+from geometry_msgs.msg import PoseStamped
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.node import Node
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import JointState
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from cospal_agent.physical.joint_arm import Reading
+from cospal_agent.physical.perception import Sighting
+from cospal_agent.physical.settings import TrackerSettings
+from cospal_agent.physical.trajectory import Trajectory
+from cospal_agent.world import HardwareFault
+
+
+class Heard(NamedTuple):
+    value: Any
+    stamp: float
+    received: float  # wall time
+
+
+class _NeverRun(ReentrantCallbackGroup):
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
+class Feed:
+    """The newest value of each name on a topic, fetched when asked for.
+
+    The executor never sees the subscription. So an idle agent pays nothing for 500 joint states a second,
+    and a busy executor can neither delay a halt nor make old readings look new.
+    """
+
+    def __init__(self, node: Node, kind: type, topic: str, depth: int) -> None:
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)  # matches any publisher
+        self._subscription = node.create_subscription(
+            kind, topic, lambda _: None, qos, callback_group=_NeverRun()
+        )
+        self.topic: str = self._subscription.topic_name
+        self._depth = depth
+        self._lock = threading.Lock()
+        self._newest: dict[str, Heard] = {}
+
+    def values(self, message: Any) -> Iterator[tuple[str, Any]]:
+        """The usable values in a message, by name."""
+        raise NotImplementedError
+
+    def newest(self) -> dict[str, Heard]:
+        subscription = self._subscription
+        with self._lock, subscription.handle:
+            for _ in range(self._depth):
+                if (taken := subscription.handle.take_message(subscription.msg_type, False)) is None:
+                    break
+                message, info = taken
+                received = info["received_timestamp"] / 1e9
+                stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9 or received
+                for name, value in self.values(message):
+                    if name not in self._newest or self._newest[name].stamp != stamp:  # a repeat is no news
+                        self._newest[name] = Heard(value, stamp, received)
+            return dict(self._newest)
+
+    def fresh(self, names: Sequence[str], stale_after: float) -> list[Heard]:
+        """The newest value of each name. HardwareFault if one is missing or stale."""
+        now, newest = time.time(), self.newest()
+        for name in names:
+            if name not in newest:
+                raise HardwareFault(f"nothing has been heard of {name} on {self.topic}")
+            if (age := now - newest[name].received) > stale_after:
+                raise HardwareFault(f"{name} is stale: nothing new on {self.topic} for {age:.1f} s")
+        return [newest[name] for name in names]
+
+
+class JointFeed(Feed):
+    def __init__(self, node: Node, topic: str) -> None:
+        super().__init__(node, JointState, topic, depth=50)  # an arm and its gripper may publish apart
+
+    def values(self, message: JointState) -> Iterator[tuple[str, float]]:
+        pairs = zip(message.name, message.position, strict=False)
+        return ((name, position) for name, position in pairs if math.isfinite(position))
+
+    def now(self) -> float:
+        """The time by the arm's clock, which is a simulator's too."""
+        heard = max(self.newest().values(), key=lambda heard: heard.received, default=None)
+        return time.time() + (heard.stamp - heard.received if heard else 0)
+
+
+class PoseFeed(Feed):
+    def __init__(self, node: Node, topic: str, piece: str) -> None:
+        super().__init__(node, PoseStamped, topic, depth=1)
+        self._piece = piece
+
+    def values(self, message: PoseStamped) -> Iterator[tuple[str, tuple]]:
+        point, turn = message.pose.position, message.pose.orientation
+        position, quaternion = (point.x, point.y, point.z), (turn.x, turn.y, turn.z, turn.w)
+        if math.hypot(*position) < 1e6 and 0.5 < math.hypot(*quaternion) < 2:  # a lost marker gives nan or 0
+            yield self._piece, (position, quaternion)
+
+
+class TopicController:
+    """One of ros2_control's trajectory controllers, through its topic."""
+
+    def __init__(
+        self, node: Node, topic: str, states: JointFeed, joints: Sequence[str], stale_after: float
+    ) -> None:
+        self._publisher = node.create_publisher(JointTrajectory, topic, 10)
+        self._states, self._joints, self._stale_after = states, joints, stale_after
+
+    def read(self) -> Reading:
+        heard = self._states.fresh(self._joints, self._stale_after)
+        if not self._publisher.get_subscription_count():
+            raise HardwareFault(f"no controller listens on {self._publisher.topic_name}")
+        return Reading(min(joint.stamp for joint in heard), np.array([joint.value for joint in heard]))
+
+    def send(self, trajectory: Trajectory) -> None:
+        message = JointTrajectory(joint_names=list(trajectory.joints))  # no stamp: start now, on any clock
+        for seconds, positions, velocities in zip(*trajectory[1:], strict=True):
+            whole, nanoseconds = divmod(round(seconds * 1e9), 10**9)
+            message.points.append(
+                JointTrajectoryPoint(
+                    positions=positions.tolist(),
+                    velocities=velocities.tolist(),
+                    time_from_start=Duration(sec=whole, nanosec=nanoseconds),
+                )
+            )
+        self._publisher.publish(message)
+
+
+class TopicTracker:
+    """A PoseStamped topic for each piece, stamped by the same clock as the arm's `joints`, if it has any."""
+
+    def __init__(
+        self, node: Node, pieces: Sequence[str], settings: TrackerSettings, joints: JointFeed | None
+    ) -> None:
+        self._feeds = {name: PoseFeed(node, settings.topic.replace("{piece}", name), name) for name in pieces}
+        self._stale_after, self._joints = settings.stale_after, joints
+
+    def now(self) -> float:
+        return self._joints.now() if self._joints else time.time()
+
+    def sightings(self) -> dict[str, Sighting]:
+        now, sightings = self.now(), {}
+        for name, feed in self._feeds.items():
+            (heard,) = feed.fresh([name], self._stale_after)
+            if abs(lag := now - heard.stamp) > self._stale_after:
+                raise HardwareFault(
+                    f"{name} is stale: its stamp on {feed.topic} is {abs(lag):.1f} s from the arm's time. "
+                    "The tracker is late, or the clocks differ"
+                )
+            sightings[name] = Sighting(heard.stamp, *heard.value)
+        return sightings
