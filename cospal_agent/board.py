@@ -66,8 +66,11 @@ class Board:
         """The inverse of `to_dict`."""
         return cls(
             tuple(values["shape"]),
-            tuple(Hole(**{**hole, "cell": tuple(hole["cell"])}) for hole in values["holes"]),
-            tuple(Piece(**{**piece, "cell": tuple(piece["cell"])}) for piece in values["pieces"]),
+            tuple(Hole(str(h["kind"]), tuple(h["cell"]), h["orientation"]) for h in values["holes"]),
+            tuple(
+                Piece(str(p["kind"]), tuple(p["cell"]), p["orientation"], str(p["name"]))
+                for p in values["pieces"]
+            ),
         )
 
     def to_dict(self) -> dict[str, Any]:
@@ -99,7 +102,7 @@ class Board:
         return self.tops[column].cell[2] if column in self.tops else 0
 
     def contains(self, cell: Sequence[int]) -> bool:
-        return len(cell) == 3 and all(0 <= at < size for at, size in zip(cell, self.shape, strict=True))
+        return len(cell) == 3 and all(at in range(size) for at, size in zip(cell, self.shape, strict=True))
 
     def moved(self, move: Move) -> "Board":
         """The board with the piece at the move's first cell put at its second. InputError if it cannot be."""
@@ -140,7 +143,7 @@ class Board:
         for thing in things:
             if not self.contains(thing.cell if isinstance(thing, Piece) else (*thing.cell, 0)):
                 raise InputError(f"{thing} is outside the {shape_name(self.shape)} cells, counted from 0")
-            if not 0 <= thing.orientation < ORIENTATIONS:
+            if thing.orientation not in range(ORIENTATIONS):
                 raise InputError(f"{thing}: orientation must be 0 to {ORIENTATIONS - 1}")
             if thing.cell in taken:
                 raise InputError(f"{thing} shares its cell with {taken[thing.cell]}")
@@ -166,6 +169,8 @@ def shape_name(shape: Sequence[int]) -> str:
 
 def check_shape(shape: tuple[int, int, int]) -> None:
     width, depth, layers = shape
+    if not all(isinstance(size, int) for size in shape):
+        raise InputError(f"a board's shape is three whole numbers, not {shape_name(shape)}")
     if min(width, depth) < 1 or width * depth < 2 or layers < 2:
         raise InputError(f"a board needs at least 2 columns and 2 layers, not {shape_name(shape)}")
     if width * depth * layers > MAX_CELLS:

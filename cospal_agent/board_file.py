@@ -31,7 +31,7 @@ class BoardFile(Settings):
     format: Literal["induction-lab board"] = "induction-lab board"
     version: Literal[1] = 1
     shape: tuple[int, int, int] = PAPER_SHAPE
-    holes: list[HoleEntry] = Field([], max_length=MAX_CELLS)
+    holes: list[HoleEntry] = Field(default=[], max_length=MAX_CELLS)
     pieces: list[PieceEntry] = Field(min_length=1, max_length=MAX_CELLS)
 
 

@@ -1,0 +1,18 @@
+# The sorter's agent on a GRBL 1.1 gantry. Fill in what is commented out: the node refuses to start without it.
+/**/cospal_agent:
+  ros__parameters:
+    world: grbl
+    # board: /home/lab/board.yaml  # a file like board.yaml, with your holes and pieces
+    grbl:
+      port: /dev/ttyUSB0
+      open_command: M5
+      close_command: M3 S1000
+      grip_seconds: 0.5
+    motion:
+      # The machine position, in metres, with the fingertips on the centre of cell (0, 0); then the angle in
+      # degrees from the gantry's x to the board's.
+      # board_pose: [-0.25, -0.70, -0.28, 0.0]
+      speed: 0.03  # m/s
+    # tracker:
+      # The same point in the tracker's frame: x, y, z in metres, then roll, pitch, yaw in degrees.
+      # board_pose: [0.0, 0.0, 0.0, 0.0, 0.0, 0.0]

@@ -1,0 +1,1 @@
+"""A GRBL 1.1 gantry on a serial port, as an Arm."""

@@ -1,0 +1,100 @@
+"""The cospal_agent node."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+from visualization_msgs.msg import MarkerArray
+
+from cospal_agent.board import Board
+from cospal_agent.grid_world import GridWorld
+from cospal_agent.ros.markers import board_markers
+from cospal_agent.running.controller import Controller, Reply
+from cospal_agent.running.session import Session, resumed_seed
+from cospal_agent.running.settings import AgentSettings
+from cospal_agent.running.trial_log import TrialLog
+from cospal_agent.world import Sorter
+from lab_common.files import state_folder
+from lab_common.health import Health
+from lab_common.node import LATCHED, LabNode, json_message
+
+PUBLISH_PERIOD = 0.1  # seconds
+
+
+class CospalAgent(LabNode):
+    def __init__(self) -> None:
+        super().__init__("cospal_agent")
+        self._settings = settings = self.declare_settings(AgentSettings)
+        board = Board.load(settings.board) if settings.board else None
+        default_log = state_folder(self.get_namespace()) / f"trials_{settings.world}.jsonl"
+        self._log = TrialLog(Path(settings.log or default_log).expanduser(), settings.world)
+        seed = resumed_seed(settings.seed, self._log.earlier)
+        modes = Path(settings.modes).expanduser() if settings.modes else None
+        world = self._make_world(board, seed)
+        self._session = Session(world, settings.strategy, seed, modes, self._log.earlier, self._log)
+        period = 1 / settings.rate if settings.rate and not settings.hardware else 0
+        self._controller = Controller(self._session, settings.hardware, period, settings.max_attempts)
+
+        self._theory = self.create_publisher(String, "cospal_agent/theory", LATCHED)
+        self._board = self.create_publisher(String, "cospal_agent/board", LATCHED)
+        self._progress = self.create_publisher(String, "cospal_agent/progress", LATCHED)
+        self._markers = self.create_publisher(MarkerArray, "cospal_agent/markers", LATCHED)
+        self._published: dict[str, object] = {}
+        for name in ("start", "stop", "solve", "reshuffle"):
+            command = getattr(self._controller, name)
+            self.create_service(Trigger, f"cospal_agent/{name}", partial(self._serve, command))
+        self.create_timer(PUBLISH_PERIOD, self._tick, clock=self.steady_clock)
+
+        self.get_logger().info(f"trials are logged in {self._log.path}")
+        if settings.autostart and settings.hardware:
+            self.get_logger().warning("autostart is ignored: hardware does not move before start is called")
+        elif settings.autostart:
+            self._controller.start()
+        self._tick()
+
+    def health(self) -> Iterable[Health]:
+        return self._controller.health()
+
+    def close(self) -> None:
+        self._controller.close()
+        self._tick()
+        self._log.close()
+
+    def _make_world(self, board: Board | None, seed: int) -> Sorter:
+        settings = self._settings
+        if not settings.hardware or not board:
+            return GridWorld(board, seed=seed)
+        from cospal_agent.grbl.gantry import Gantry
+        from cospal_agent.ros.arm_world import physical_world
+
+        return physical_world(
+            self, settings, board, Gantry(settings.grbl) if settings.world == "grbl" else None, seed
+        )
+
+    def _serve(
+        self, command: Callable[[], Reply], _request: Trigger.Request, response: Trigger.Response
+    ) -> Trigger.Response:
+        response.success, response.message = command()
+        self._tick()
+        return response
+
+    def _tick(self) -> None:
+        self._controller.tick()
+        # Progress is read first and sent last, so the theory and the board are never behind it.
+        progress = {"world": self._settings.world, **self._controller.progress()}
+        if self._is_news("theory", theory := self._session.theory):
+            self._theory.publish(String(data=theory.to_prolog()))
+        if self._is_news("board", board := self._controller.board()):
+            self._board.publish(json_message(board.to_dict() if board else None))
+            self._markers.publish(board_markers(board, self._settings.table))
+        if self._is_news("progress", progress):
+            self._progress.publish(json_message(progress))
+        if self._is_news("message", progress["message"]):
+            self.get_logger().info(progress["message"])
+
+    def _is_news(self, name: str, value: object) -> bool:
+        is_news = name not in self._published or self._published[name] != value
+        self._published[name] = value
+        return is_news

@@ -1,0 +1,1 @@
+"""What ties the agent to ROS topics, besides its node."""

@@ -1,0 +1,218 @@
+"""Start, stop and solve: a thread that works the session, while its caller stays free to halt it."""
+
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from cospal_agent.board import Board
+from cospal_agent.running.session import Session
+from cospal_agent.solving import Solution, Solver
+from cospal_agent.world import BoardReset, Halted, Interrupted, NeedsOperator
+from lab_common.errors import InputError, describe
+from lab_common.health import Health, Level
+
+HALT_PERIOD = 0.05  # seconds between halts, until the thread has let go of the arm
+CLOSING_TIME = 8.0  # seconds to wait for that at the end
+
+
+class State(StrEnum):
+    IDLE = "idle"
+    EXPLORING = "exploring"
+    SOLVING = "solving"
+    STOPPING = "stopping"
+    STOPPED = "stopped"
+    LEARNED = "learned"
+    SOLVED = "solved"
+    STUCK = "stuck"
+    PAUSED = "paused"
+    FAULT = "fault"
+
+
+LEVELS = {State.STUCK: Level.WARN, State.PAUSED: Level.WARN, State.FAULT: Level.ERROR}
+
+
+class Status(NamedTuple):
+    state: State
+    message: str
+
+
+Job = Callable[[], Status]
+
+
+class Reply(NamedTuple):
+    success: bool
+    message: str
+
+
+class Controller:
+    """Every public method returns at once, and all are called from one thread.
+
+    With `hardware`, nothing moves until `start`. `period` is the least time between attempts, in seconds.
+    """
+
+    def __init__(self, session: Session, hardware: bool, period: float = 0, max_attempts: int = 0) -> None:
+        self._session, self._world = session, session.world
+        self._period, self._max_attempts = period, max_attempts
+        self._may_move = not hardware
+        self._lock = threading.Lock()  # over _next_job, _worker, and the changes of status that go with them
+        self._next_job: Job | None = None
+        self._paused_job: Job | None = None
+        self._worker: threading.Thread | None = None
+        self._stop = threading.Event()
+        self._board: Board | None = None
+        self.solution: Solution | None = None
+        resumed = f"resumed {session.tally.attempts} trials; " if session.tally.attempts else ""
+        self.status = Status(State.IDLE, f"{resumed}waiting for start")
+
+    def start(self) -> Reply:
+        """Explore, or take up the job that paused for the operator."""
+        self._may_move = True
+        if self._paused_job == self._solve:
+            return self.solve()
+        return self._ask(self._explore, Status(State.EXPLORING, "exploring"))
+
+    def solve(self) -> Reply:
+        if not self._session.theory.rules:
+            return Reply(False, "no rule is known yet: call start, to explore")
+        return self._ask(self._solve, Status(State.SOLVING, "solving"))
+
+    def reshuffle(self) -> Reply:
+        if self._worker:
+            return Reply(False, f"still {self.status.state}: wait, or call stop")
+        return self._ask(self._reshuffle, Status(State.EXPLORING, "reshuffling"))
+
+    def stop(self) -> Reply:
+        with self._lock:
+            self._stop.set()
+            self._next_job = self._paused_job = None
+            if self._worker:
+                self.status = Status(State.STOPPING, "stopping")
+        self._world.halt()
+        return Reply(True, "halted")
+
+    def tick(self) -> None:
+        """Call often. It repeats a halt, which the world forgets if it was just then being started."""
+        if self._worker and self._stop.is_set():
+            self._world.halt()
+
+    def close(self) -> None:
+        self.stop()
+        deadline = time.monotonic() + CLOSING_TIME
+        while (worker := self._worker) and time.monotonic() < deadline:
+            self.tick()
+            worker.join(HALT_PERIOD)
+        self._world.close()
+
+    def board(self) -> Board | None:
+        """The board, or None if it cannot be seen. While a piece is in the air, the board before that."""
+        try:
+            self._board = self._world.board
+        except Interrupted:
+            if not self._worker:
+                self._board = None
+        return self._board
+
+    def health(self) -> list[Health]:
+        state, message = self.status
+        tally = self._session.tally._asdict()
+        del tally["recent"]
+        values = {"state": state, **tally, "rules": len(self._session.theory.rules)}
+        return [Health("", LEVELS.get(state, Level.OK), message, values), *self._world.health()]
+
+    def progress(self) -> dict[str, Any]:
+        (state, message), solution, tally = self.status, self.solution, self._session.tally
+        return {
+            "state": state,
+            "message": message,
+            "strategy": self._session.strategy,
+            **tally._asdict(),
+            "recent": [attempt._asdict() for attempt in tally.recent],
+            "rules": [{"prolog": r.prolog, "english": r.english} for r in self._session.theory.rules],
+            "solution": solution.to_json() if solution else None,
+        }
+
+    def _ask(self, job: Job, status: Status) -> Reply:
+        """Begin the job; if another is under way, after the present attempt."""
+        if not self._may_move:
+            return Reply(False, "hardware does not move before start has been called")
+        with self._lock:
+            if self.status.state == State.STOPPING:
+                return Reply(False, "still stopping: try again")
+            if self.status == status:
+                return Reply(True, f"already {status.message}")
+            self._stop.clear()
+            self._paused_job, self.status, self.solution = None, status, None
+            if self._worker:
+                self._next_job = job
+            else:
+                self._worker = threading.Thread(target=self._work, args=[job], name="sorter", daemon=True)
+                self._worker.start()
+        return Reply(True, status.message)
+
+    # The rest runs in the worker thread.
+
+    def _work(self, job: Job) -> None:
+        while True:
+            status = self._run(job)
+            with self._lock:
+                following, self._next_job = self._next_job, None
+                # A request from before a fault is no leave to move after it.
+                if not following or status.state in (State.PAUSED, State.FAULT):
+                    self._paused_job = job if status.state == State.PAUSED else None
+                    self._worker, self.status = None, status
+                    return
+            job = following
+
+    def _run(self, job: Job) -> Status:
+        try:
+            self._pause(0)
+            self._session.check_log()
+            self._world.start()
+            self._pause(0)
+            return job()
+        except Halted:
+            return Status(State.STOPPED, "stopped; call start to go on")
+        except NeedsOperator as error:
+            return Status(State.PAUSED, str(error))
+        except Interrupted as error:
+            return Status(State.FAULT, str(error))
+        except (InputError, OSError) as error:
+            return Status(State.FAULT, f"{describe(error)}; mend that, then call start")
+        except Exception as error:  # a thread that died unseen would leave the node saying "exploring"
+            self._world.halt()
+            traceback.print_exc()
+            return Status(State.FAULT, f"internal error: {error!r}")
+
+    def _pause(self, seconds: float) -> None:
+        """Between attempts: give way to a stop, or to another job."""
+        if self._stop.wait(max(seconds, 0)) or self._next_job:
+            raise Halted
+
+    def _explore(self) -> Status:
+        session = self._session
+        first = session.tally.attempts
+        while True:
+            began = time.monotonic()
+            with suppress(BoardReset):
+                session.step()
+            if session.finished:
+                return Status(State.LEARNED, f"nothing left to test after {session.tally.attempts} attempts")
+            if 0 < self._max_attempts <= session.tally.attempts - first:
+                return Status(State.STOPPED, f"made max_attempts ({self._max_attempts}); call start for more")
+            self._pause(began + self._period - time.monotonic())
+
+    def _solve(self) -> Status:
+        solver = Solver(self._world, self._session)
+        for _ in solver:
+            self._pause(self._period)
+        self.solution = solver.solution()
+        return Status(State.SOLVED if self.solution.complete else State.STUCK, str(self.solution))
+
+    def _reshuffle(self) -> Status:
+        with suppress(BoardReset):
+            self._world.reshuffle()
+        return Status(State.IDLE, "reshuffled")

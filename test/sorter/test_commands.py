@@ -1,0 +1,65 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from cospal_agent.running.trial_log import read_log
+
+BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
+
+
+def test_rules_learned_by_explore_solve_another_board(cli, tmp_path):
+    run = json.loads(cli("explore", "--log", "t.jsonl", "--json").stdout)
+    assert run["finished"]
+    assert run["f1"] > 0.99
+    assert "move(" in run["theory"]
+    stored = (tmp_path / "t.jsonl").read_bytes()
+    assert len(read_log(tmp_path / "t.jsonl")) == run["attempts"]
+
+    lines = cli("solve", "t.jsonl", "--board", BOARD).stdout.splitlines()
+    assert lines[-2:] == [
+        "solved: 4 of 5 pieces are in holes after 5 moves",
+        "turned_square stays out: it has orientation 3, and a square hole here needs 0",
+    ]
+    assert (tmp_path / "t.jsonl").read_bytes() == stored
+
+
+def test_explore_resumes_without_repeating_itself(cli, tmp_path):
+    arguments = ["explore", "--strategy", "passive", "--attempts", 5, "-o", "t.jsonl"]
+    cli(*arguments)
+    second = cli(*arguments)
+    assert "resuming from 5 trials" in second.stderr
+    assert second.stdout.startswith("% passive: stopped after 10 attempts")
+    assert len({entry.move for entry in read_log(tmp_path / "t.jsonl")}) == 10
+
+
+def test_explore_compares_strategies_in_a_report(cli, tmp_path):
+    strategies = ["--strategy", "curious", "--strategy", "passive"]
+    output = cli(
+        "explore", *strategies, "--attempts", 20, "--shape", "2x3x3", "--json", "--report", "r.html"
+    ).stdout
+    assert [json.loads(line)["strategy"] for line in output.splitlines()] == ["curious", "passive"]
+    assert "passive" in (tmp_path / "r.html").read_text()
+
+
+def test_solve_fails_when_the_rules_give_no_way(cli):
+    cli("explore", "--sorter", "same-row", "--attempts", 30, "-o", "t.jsonl")
+    solution = json.loads(
+        cli("solve", "t.jsonl", "--sorter", "same-row", "--board", BOARD, "--json", status=1).stdout
+    )
+    assert not solution["complete"]
+    assert "star_1" in [left["piece"] for left in solution["left"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["explore", "--shape", "3x8"], "three numbers"),
+        (["explore", "--shape", "100x100x100"], "limit of 2,000 cells"),
+        (["explore", "--log", BOARD], "board.yaml: not an induction-lab trials file"),
+        (["solve", "missing.jsonl"], "missing.jsonl: No such file"),
+    ],
+)
+def test_bad_input_gets_one_line(cli, arguments, message):
+    (line,) = cli(*arguments, status=2).stderr.splitlines()
+    assert message in line

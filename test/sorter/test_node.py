@@ -1,0 +1,105 @@
+"""The node as a process, in the grid world."""
+
+import json
+import resource
+from pathlib import Path
+
+import pytest
+
+pytest.importorskip("rclpy")
+
+from std_msgs.msg import String
+from visualization_msgs.msg import MarkerArray
+
+from cospal_agent.board import Board
+from cospal_agent.running.trial_log import read_log
+from lab_common.node import LATCHED
+
+BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
+
+
+def watch(ros):
+    """A function that waits for progress which meets a condition, and returns it."""
+    messages = ros.listen(String, "cospal_agent/progress", LATCHED)
+
+    def reaches(condition):
+        ros.wait(lambda: messages and condition(json.loads(messages[-1].data)), "progress")
+        return json.loads(messages[-1].data)
+
+    return reaches
+
+
+def test_explores_until_nothing_is_left_and_then_solves(ros, ros_home):
+    node = ros.start("cospal_agent", {"board": BOARD, "rate": 0})
+    reaches = watch(ros)
+    assert reaches(lambda p: p["state"] == "idle")["attempts"] == 0
+    assert ros.trigger("cospal_agent/start").success
+    learned = reaches(lambda p: p["state"] == "learned")
+    assert len(read_log(ros_home / f"induction_lab{ros.namespace}/trials_grid.jsonl")) == learned["attempts"]
+    assert learned["recent"][-1]["number"] == learned["attempts"]
+    ros.says("cospal_agent", "nothing left to test")
+
+    assert ros.trigger("cospal_agent/solve").success
+    solved = reaches(lambda p: p["state"] in ("solved", "stuck"))
+    assert [left["piece"] for left in solved["solution"]["left"]] == ["turned_square"]
+
+    theories, boards = (ros.listen(String, f"cospal_agent/{name}", LATCHED) for name in ("theory", "board"))
+    pictures = ros.listen(MarkerArray, "cospal_agent/markers", LATCHED)
+    ros.wait(lambda: theories and boards and pictures, "the latched topics")
+    assert solved["rules"][0]["prolog"] in theories[-1].data
+    assert sum(piece.cell[2] == 0 for piece in Board.from_dict(json.loads(boards[-1].data)).pieces) == 4
+    assert sum(marker.ns == "pieces" and marker.pose.position.z < 0 for marker in pictures[-1].markers) == 4
+    node.stop()
+
+
+def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_path):
+    log = tmp_path / "t.jsonl"
+    node = ros.start("cospal_agent", {"log": log, "autostart": True, "rate": 100})
+    reaches = watch(ros)
+    told = reaches(lambda p: p["attempts"] >= 30)
+    node.kill()
+    node.wait()
+    kept = read_log(log)
+    assert [(list(kept[a["number"] - 1].move), kept[a["number"] - 1].legal) for a in told["recent"]] == [
+        (a["move"], a["legal"]) for a in told["recent"]
+    ]
+
+    node = ros.start("cospal_agent", {"log": log})
+    resumed = reaches(lambda p: p["state"] == "idle")
+    assert resumed["attempts"] == len(kept)
+    assert resumed["rules"]
+    ros.trigger("cospal_agent/start")
+    reaches(lambda p: p["attempts"] > len(kept))
+    ros.trigger("cospal_agent/stop")
+    stopped = reaches(lambda p: p["state"] == "stopped")
+    node.stop()
+    assert read_log(log)[: len(kept)] == kept
+    assert len(read_log(log)) == stopped["attempts"]
+
+
+def test_a_full_disk_stops_exploring_and_loses_no_trial(ros, tmp_path):
+    log = tmp_path / "t.jsonl"
+    node = ros.start("cospal_agent", {"log": log, "rate": 0, "max_attempts": 25})
+    reaches = watch(ros)
+    reaches(lambda p: p["state"] == "idle")
+    unlimited = resource.prlimit(node.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(node.pid, resource.RLIMIT_FSIZE, (20_000, unlimited[1]))
+    ros.trigger("cospal_agent/start")
+    full = reaches(lambda p: p["state"] == "fault")
+    assert "t.jsonl: File too large" in full["message"]
+    assert len(read_log(log)) == full["attempts"] - 1  # the last one waits in memory
+
+    resource.prlimit(node.pid, resource.RLIMIT_FSIZE, unlimited)
+    ros.trigger("cospal_agent/start")
+    assert (
+        reaches(lambda p: p["state"] == "stopped")["attempts"] == len(read_log(log)) == full["attempts"] + 25
+    )
+
+
+def test_a_damaged_log_is_named_and_left_alone(ros, tmp_path):
+    damaged = (Path(__file__).parents[1] / "samples" / "trials_v1.jsonl").read_text().replace("true", "#", 1)
+    (tmp_path / "t.jsonl").write_text(damaged)
+    node = ros.start("cospal_agent", {"log": tmp_path / "t.jsonl"})
+    assert node.wait(60) == 2
+    assert "t.jsonl: line 3 is damaged" in node.output
+    assert (tmp_path / "t.jsonl").read_text() == damaged
