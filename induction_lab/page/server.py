@@ -38,10 +38,9 @@ class Server:
         listener = _listen(settings.host, settings.port)
         self.url = _url(settings.host, listener)
         self._runner = web.AppRunner(self._application(), access_log=None, logger=_log, shutdown_timeout=0.1)
-        self._loop.run_until_complete(self._runner.setup())
-        self._loop.run_until_complete(web.SockSite(self._runner, listener).start())
         self._thread = threading.Thread(target=self._loop.run_forever, name="server", daemon=True)
         self._thread.start()
+        asyncio.run_coroutine_threadsafe(self._start(listener), self._loop).result()
 
     def show(self, view: View) -> None:
         self._loop.call_soon_threadsafe(self._viewers.show, view)
@@ -51,6 +50,10 @@ class Server:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    async def _start(self, listener: socket.socket) -> None:
+        await self._runner.setup()
+        await web.SockSite(self._runner, listener).start()
 
     def _application(self) -> web.Application:
         @web.middleware
