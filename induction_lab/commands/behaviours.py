@@ -1,3 +1,315 @@
+"""Teaching behaviours and recognising them: learn, classify, segment, evaluate, show and combine."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from induction_lab.commands.common import JsonOption, ReportOption, RoomOption, note, print_json, progress
+from induction_lab.commands.recordings import (
+    AlphabetChoice,
+    AlphabetOption,
+    DataArgument,
+    DataArguments,
+    LabelsOption,
+    LabelTopicOption,
+    PoseTopicsOption,
+    TokenTopicOption,
+    read_data,
+)
+from lab_common.errors import InputError
+
+if TYPE_CHECKING:
+    from mdl_learner.recognition import Evaluation, Model
+
 app = typer.Typer()
+
+MAX_NOTES = 10
+
+
+class Method(StrEnum):
+    WEIGHTED = "weighted"
+    PAPER = "paper"
+
+
+class Connective(StrEnum):
+    AND = "and"
+    OR = "or"
+
+
+class Drawing(StrEnum):
+    TEXT = "text"
+    DOT = "dot"
+
+
+METHOD_HELP = "Automata weighted by counts, or the paper's own search."
+ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model that `learn` wrote.")]
+OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model to write.")]
+
+
+@app.command()
+def learn(
+    data: DataArguments,
+    output: OutputOption,
+    method: Annotated[Method | None, typer.Option(help=f"{METHOD_HELP}  [default: weighted]")] = None,
+    add_to: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Keep all that this model was taught, and add to it.")
+    ] = None,
+    room: RoomOption = None,
+    alphabet: AlphabetOption = AlphabetChoice.AUTO,
+    labels: LabelsOption = None,
+    token_topic: TokenTopicOption = None,
+    label_topic: LabelTopicOption = None,
+    pose_topics: PoseTopicsOption = None,
+    report: ReportOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Induce one concept for each label."""
+    from mdl_learner import recognition
+
+    _spare([output, report], *data, labels, room)
+    base = recognition.Model.load(add_to) if add_to else None
+    reading = (room, alphabet, labels, token_topic, label_topic, pose_topics)
+    data_set = read_data(data, *reading, base.alphabet if base else None)
+    with progress("Learning") as advance, _naming(*data):
+        if not data_set.labelled:
+            raise InputError("no labelled windows to learn from; give the labels with --labels FILE.csv")
+        model = recognition.learn(
+            data_set.labelled, data_set.alphabet, method and method.value, base, advance
+        )
+    model.save(output)
+    _print_notes(list(model.notes))
+    _print_summary(model, as_json)
+
+
+@app.command()
+def classify(
+    model_file: ModelArgument,
+    data: DataArgument,
+    why: Annotated[bool, typer.Option("--why", help="List the moves and stays that decided.")] = False,
+    room: RoomOption = None,
+    alphabet: AlphabetOption = AlphabetChoice.AUTO,
+    labels: LabelsOption = None,
+    token_topic: TokenTopicOption = None,
+    label_topic: LabelTopicOption = None,
+    pose_topics: PoseTopicsOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Name the behaviour of each window: the concept that describes it in the fewest bits."""
+    from mdl_learner import recognition
+    from mdl_learner.recognition.text import explanation_text, printable
+
+    model = recognition.Model.load(model_file)
+    windows = read_data(
+        data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet
+    ).windows
+    with progress("Classifying") as advance:
+        answers = recognition.classify(model, [window.symbols for window in windows], advance)
+    for window, answer in zip(windows, answers, strict=True):
+        explanation = recognition.explain(model, window.symbols) if why else None
+        if as_json:
+            place = {"start": window.start, "end": window.end}
+            print_json(answer.to_json() | place | ({"why": asdict(explanation)} if explanation else {}))
+            continue
+        verdict = f"{answer.behaviour} ({max(answer.probability.values()):.0%})"
+        if not answer.known:
+            nearest = answer.behaviour != recognition.UNKNOWN
+            verdict = recognition.UNKNOWN + f" (nearest: {answer.behaviour})" * nearest
+        print(printable(f"{window.place}: {verdict}"))
+        if explanation:
+            print(explanation_text(explanation))
+
+
+@app.command()
+def segment(
+    model_file: ModelArgument,
+    data: DataArgument,
+    unlabelled: Annotated[
+        bool, typer.Option("--unlabelled", help="Only the stretches that have no label.")
+    ] = False,
+    room: RoomOption = None,
+    alphabet: AlphabetOption = AlphabetChoice.AUTO,
+    labels: LabelsOption = None,
+    token_topic: TokenTopicOption = None,
+    label_topic: LabelTopicOption = None,
+    pose_topics: PoseTopicsOption = None,
+    report: ReportOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Cut a run into behaviours: its cheapest description, with a price for each switch."""
+    from mdl_learner import recognition
+    from mdl_learner.recognition.text import segments_text
+
+    _spare([report], data, model_file, labels, room)
+    model = recognition.Model.load(model_file)
+    data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet)
+    runs = [window for window in data_set.windows if window.label is None] if unlabelled else data_set.runs
+    if not runs:
+        raise InputError(f"{data}: every reading has a label")
+    with progress("Segmenting") as advance:
+        segments = recognition.segment_runs(model, runs, advance)
+    if as_json:
+        for found in segments:
+            print_json(found._asdict())
+    else:
+        print(segments_text(segments, runs))
+
+
+@app.command()
+def evaluate(
+    model_file: ModelArgument,
+    data: DataArgument,
+    room: RoomOption = None,
+    alphabet: AlphabetOption = AlphabetChoice.AUTO,
+    labels: LabelsOption = None,
+    token_topic: TokenTopicOption = None,
+    label_topic: LabelTopicOption = None,
+    pose_topics: PoseTopicsOption = None,
+    report: ReportOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a model on labelled data that it has not seen."""
+    from mdl_learner import recognition
+
+    _spare([report], data, model_file, labels, room)
+    model = recognition.Model.load(model_file)
+    data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet)
+    with progress("Classifying") as advance, _naming(data):
+        evaluation = recognition.evaluate(model, data_set.labelled, advance)
+    _print_evaluation(evaluation, as_json)
+
+
+@app.command()
+def cross_validate(
+    data: DataArguments,
+    method: Annotated[Method, typer.Option(help=METHOD_HELP)] = Method.WEIGHTED,
+    folds: Annotated[int, typer.Option(min=2, max=100, help="How many models to learn.")] = 5,
+    room: RoomOption = None,
+    alphabet: AlphabetOption = AlphabetChoice.AUTO,
+    labels: LabelsOption = None,
+    token_topic: TokenTopicOption = None,
+    label_topic: LabelTopicOption = None,
+    pose_topics: PoseTopicsOption = None,
+    report: ReportOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Estimate accuracy from training data alone. No recording is split between training and test."""
+    from mdl_learner import recognition
+
+    _spare([report], *data, labels, room)
+    data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics)
+    with progress("Cross-validating") as advance, _naming(*data):
+        evaluation = recognition.cross_validate(
+            data_set.labelled, data_set.alphabet, method.value, folds, advance
+        )
+    _print_evaluation(evaluation, as_json)
+
+
+@app.command()
+def show(
+    model_file: ModelArgument,
+    behaviours: Annotated[
+        list[str] | None, typer.Argument(metavar="[BEHAVIOUR]...", help="By default, all.")
+    ] = None,
+    drawing: Annotated[
+        Drawing | None, typer.Option("--format", help="By default as the output's name ends, or else text.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
+    ] = None,
+    prototypes: Annotated[
+        int, typer.Option("--prototypes", "-k", min=0, max=100, help="How many to list.")
+    ] = 3,
+    arcs: Annotated[int, typer.Option(min=1, help="Draw no more than this many of the likeliest arcs.")] = 40,
+) -> None:
+    """Draw a model's automata, and list their prototypes."""
+    from lab_common.files import write_atomically
+    from mdl_learner import recognition
+    from mdl_learner.recognition.text import model_text
+
+    _spare([output], model_file)
+    model = recognition.Model.load(model_file)
+    suffix = output.suffix.lower() if output else ""
+    drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT}.get(suffix, Drawing.TEXT)
+    with _naming(model_file):
+        names = [model.find(name) for name in behaviours or model.behaviours]
+    if drawing is Drawing.DOT:
+        text = recognition.to_dot(model, names, arcs)
+    else:
+        text = model_text(model, names, prototypes, arcs)
+    if output:
+        write_atomically(output, text + "\n")
+    else:
+        print(text)
+
+
+@app.command()
+def combine(
+    model_file: ModelArgument,
+    connective: Annotated[Connective, typer.Argument(metavar="and|or", help="Product, or union.")],
+    behaviours: Annotated[list[str], typer.Argument(metavar="BEHAVIOUR...", help="Two or more.")],
+    output: OutputOption,
+    name: Annotated[str | None, typer.Option(help="The new concept's.  [default: A and B]")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Answer with the new concept in place of its members.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Add to a model the `and` or the `or` of some of its concepts."""
+    from mdl_learner import recognition
+
+    model = recognition.Model.load(model_file)
+    with _naming(model_file):
+        model = recognition.combine(model, connective.value, behaviours, name, replace)
+    model.save(output)
+    _print_summary(model, as_json)
+
+
+@contextmanager
+def _naming(*sources: Path) -> Iterator[None]:
+    """Put the files' names before an error about what they hold."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{', '.join(map(str, sources))}: {error}") from None
+
+
+def _spare(outputs: list[Path | None], *inputs: Path | None) -> None:
+    """Refuse to write over an input."""
+    read = {path.resolve() for path in inputs if path}
+    for output in outputs:
+        if output and output.resolve() in read:
+            raise InputError(f"{output}: this is an input; choose another name for the output")
+
+
+def _print_notes(notes: list[str]) -> None:
+    for message in notes[:MAX_NOTES]:
+        note(f"note: {message}")
+    if len(notes) > MAX_NOTES:
+        note(f"note: and {len(notes) - MAX_NOTES:,} more like these")
+
+
+def _print_summary(model: "Model", as_json: bool) -> None:
+    from mdl_learner.recognition.text import summary_text
+
+    if not as_json:
+        print(summary_text(model))
+        return
+    for name, concept in model.concepts.items():
+        bits = {"model_bits": round(concept.model_bits, 1), "data_bits": round(concept.data_bits, 1)}
+        print_json({"behaviour": name, "readings": model.readings[name], **bits})
+
+
+def _print_evaluation(evaluation: "Evaluation", as_json: bool) -> None:
+    from mdl_learner.recognition.text import evaluation_text
+
+    _print_notes(evaluation.notes)
+    if as_json:
+        print_json(evaluation.to_json())
+    else:
+        print(evaluation_text(evaluation))

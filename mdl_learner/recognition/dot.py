@@ -1,0 +1,32 @@
+"""Models as Graphviz DOT."""
+
+from collections.abc import Iterator, Sequence
+
+from mdl_learner.recognition.graph import Graph
+from mdl_learner.recognition.model import Model
+from mdl_learner.recognition.text import printable
+
+
+def to_dot(model: Model, names: Sequence[str] | None = None, max_arcs: int = 40) -> str:
+    """One cluster for each behaviour, reduced to its likely arcs."""
+    lines = ["digraph model {", "  rankdir=LR; node [shape=circle];"]
+    for index, name in enumerate(map(model.find, names or model.behaviours)):
+        graph = model.concepts[name].graph().likely(max_arcs)
+        lines += [f"  subgraph cluster_{index} {{", f"    label={_quoted(name)};"]
+        lines += [f"    {line};" for line in _dot_statements(graph, f"c{index}_")]
+        lines.append("  }")
+    return "\n".join([*lines, "}"])
+
+
+def _quoted(text: str) -> str:
+    """Graphviz reads backslashes and HTML entities even inside quotes."""
+    return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;") + '"'
+
+
+def _dot_statements(graph: Graph, prefix: str) -> Iterator[str]:
+    for state in graph.states:
+        marks = ", style=bold" * state.start + ", shape=doublecircle" * state.final
+        yield f"{prefix}{state.id} [label={_quoted(state.name)}{marks}]"
+    for arc in graph.arcs:
+        label = _quoted(f"{arc.name} {arc.probability:.2g}")
+        yield f"{prefix}{arc.source} -> {prefix}{arc.target} [label={label}]"

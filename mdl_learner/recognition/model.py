@@ -1,0 +1,175 @@
+"""A model: one concept for each behaviour, and how it is learned, extended and combined."""
+
+import operator
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, reduce
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lab_common.errors import InputError
+from lab_common.room import Room
+from mdl_learner.recognition.concept import Coder, Concept, Progress, Symbols, alphabet_size, method_named
+from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training
+from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key
+
+CONNECTIVES = {"and": operator.and_, "or": operator.or_}
+
+
+@dataclass(frozen=True)
+class Definition:
+    """A concept made of others."""
+
+    name: str
+    connective: str
+    members: tuple[str, ...]
+    replaces: bool = False  # the members are no longer answers of their own
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    alphabet: Alphabet
+    method: str
+    training: Training
+    learned: Mapping[str, Concept]
+    temperature: float = 1.0
+    definitions: tuple[Definition, ...] = ()
+    notes: tuple[str, ...] = ()  # what the user should know about the learning; not stored
+    concepts: dict[str, Concept] = field(init=False)
+
+    def __post_init__(self) -> None:
+        concepts = dict(self.learned)
+        taken = {UNKNOWN, "", *map(behaviour_key, concepts)}
+        if len(concepts) + len(self.definitions) > MAX_BEHAVIOURS:
+            raise InputError(f"more than the limit of {MAX_BEHAVIOURS} concepts")
+        for definition in self.definitions:
+            if behaviour_key(definition.name) in taken:
+                raise InputError(f"the name {definition.name!r:.60} is taken; choose another")
+            taken.add(behaviour_key(definition.name))
+            members = [concepts[member] for member in definition.members]
+            concepts[definition.name] = reduce(CONNECTIVES[definition.connective], members)
+            for member in definition.members if definition.replaces else ():
+                del concepts[member]
+        object.__setattr__(self, "concepts", concepts)
+
+    @staticmethod
+    def load(path: Path | str) -> "Model":
+        from mdl_learner.recognition.storage import load
+
+        return load(Path(path))
+
+    def save(self, path: Path | str) -> None:
+        from mdl_learner.recognition.storage import save
+
+        save(self, Path(path))
+
+    @property
+    def behaviours(self) -> tuple[str, ...]:
+        return tuple(self.concepts)
+
+    @cached_property
+    def readings(self) -> dict[str, int]:
+        """How many training readings stand behind each behaviour."""
+        counts = dict.fromkeys(self.learned, 0)
+        for lesson in self.training.lessons:
+            counts[lesson.behaviour] += len(lesson.symbols)
+        for definition in self.definitions:
+            counts[definition.name] = sum(counts[member] for member in definition.members)
+        return {name: counts[name] for name in self.concepts}
+
+    @cached_property
+    def columns(self) -> "Columns":
+        return Columns(list(self.concepts.values()))
+
+    def find(self, name: str) -> str:
+        """The model's spelling of a behaviour's name."""
+        for behaviour in self.concepts:
+            if behaviour_key(behaviour) == behaviour_key(name):
+                return behaviour
+        raise InputError(
+            f"the model has no behaviour {name!r:.60}; it has {', '.join(map(repr, self.concepts))}"
+        )
+
+    def check_alphabet(self, alphabet: Alphabet, source: object) -> None:
+        """Refuse symbols that mean something else than they did in training."""
+        own = self.alphabet
+        if isinstance(own, Room):
+            same = isinstance(alphabet, Room) and own.same_tokens(alphabet)
+        else:
+            same = not isinstance(alphabet, Room) and alphabet[: len(own)] == own
+        if not same:
+            raise InputError(f"{source}: the model is for {describe(own)}, not for {describe(alphabet)}")
+
+    def checked(self, symbols: ArrayLike) -> Symbols:
+        """The symbols as the concepts take them. Plain symbols that were never seen all become one."""
+        symbols = np.asarray(symbols)
+        if isinstance(self.alphabet, Room):
+            return _within(symbols, self.alphabet)
+        return _within(np.minimum(symbols, len(self.alphabet)), (*self.alphabet, ""))
+
+
+class Columns:
+    """What the coder costs: a column for each alternative of each concept. Most concepts have one."""
+
+    def __init__(self, concepts: Sequence[Concept]) -> None:
+        counts = np.array([len(concept.alternatives()) for concept in concepts])
+        self.concepts = [option for concept in concepts for option in concept.alternatives()]
+        self.coder: Coder = self.concepts[0].coder(self.concepts)
+        self.owner = np.repeat(np.arange(len(concepts)), counts)
+        self.firsts = np.cumsum(counts) - counts
+        self.price = np.log2(counts)[self.owner]  # of choosing the alternative
+        self.ceiling = max(concept.ceiling for concept in self.concepts)
+
+
+def learn(
+    windows: Iterable[Window],
+    alphabet: Alphabet,
+    method: str | None = None,
+    base: Model | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """Induce a concept for each label. With `base`, the result is as if its windows had been given too."""
+    if base:
+        base.check_alphabet(alphabet, "adding to a model")
+    method = method or (base.method if base else "weighted")
+    training = (base.training if base else Training()).plus(windows)
+    if not training.behaviours:
+        raise InputError("no labelled windows to learn from")
+    _within(np.concatenate([lesson.symbols for lesson in training.lessons]), alphabet)
+    induced = method_named(method).induce(training, alphabet, progress or (lambda done, total: None))
+    doubted = [training.lessons[index] for index in induced.doubted]
+    notes = tuple(
+        f"{lesson.place or 'a window'}: set aside, since it looks nothing like the other {lesson.behaviour!r}"
+        for lesson in doubted
+    )
+    definitions = base.definitions if base else ()
+    return Model(alphabet, method, training, induced.concepts, induced.temperature, definitions, notes)
+
+
+def combine(
+    model: Model, connective: str, names: Sequence[str], new_name: str | None = None, replaces: bool = False
+) -> Model:
+    """The model with one more concept: the `and` or the `or` of some that it has."""
+    if connective not in CONNECTIVES:
+        raise InputError(f"concepts combine with 'and' or 'or', not {connective!r:.60}")
+    members = tuple(dict.fromkeys(map(model.find, names)))
+    if len(members) < 2:
+        raise InputError("name at least two different behaviours to combine")
+    name = (f" {connective} ".join(members) if new_name is None else new_name).strip()
+    definition = Definition(name, connective, members, replaces)
+    return replace(model, definitions=(*model.definitions, definition), notes=())
+
+
+def describe(alphabet: Alphabet) -> str:
+    return str(alphabet) if isinstance(alphabet, Room) else f"a plain alphabet of {len(alphabet)} symbols"
+
+
+def _within(symbols: np.ndarray, alphabet: Alphabet) -> Symbols:
+    if symbols.ndim != 1 or not len(symbols) or symbols.dtype.kind not in "iu":
+        raise InputError("a string must be one or more whole numbers")
+    for extreme in (symbols.min(), symbols.max()):
+        if not 0 <= extreme < alphabet_size(alphabet):
+            raise InputError(f"{extreme} is not a token of {describe(alphabet)}")
+    return symbols.astype(np.int32, copy=False)

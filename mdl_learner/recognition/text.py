@@ -1,0 +1,141 @@
+"""Models and results as plain text."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from mdl_learner.recognition.classification import Explanation, classify
+from mdl_learner.recognition.evaluation import Evaluation
+from mdl_learner.recognition.graph import Graph, symbol_name
+from mdl_learner.recognition.model import Model, describe
+from mdl_learner.recognition.segmentation import Segment
+from mdl_learner.recognition.training import runs_of
+from mdl_learner.recordings import RATE, Alphabet, Window
+
+MAX_LISTED = 10
+
+
+def summary_text(model: Model) -> str:
+    rows = [
+        (
+            name,
+            f"{count:,}",
+            f"{count / RATE / 60:.1f}",
+            f"{concept.model_bits:,.0f}",
+            f"{concept.data_bits:,.0f}",
+        )
+        for (name, concept), count in zip(model.concepts.items(), model.readings.values(), strict=True)
+    ]
+    return table([("behaviour", "readings", "minutes", "model bits", "data bits"), *rows])
+
+
+def model_text(model: Model, names: Sequence[str] | None = None, k: int = 3, max_arcs: int = 40) -> str:
+    """Each behaviour's rules, likely arcs and k prototypes."""
+    lines = [f"Method {model.method}, for {describe(model.alphabet)}", "", summary_text(model)]
+    for name in map(model.find, names or model.behaviours):
+        concept = model.concepts[name]
+        lines += ["", printable(name)]
+        if rules := concept.rules(5):
+            lines += ["  Sets it apart:", *(f"    {printable(rule)}" for rule in rules)]
+        for part, graph in (concept.parts() or {"the automaton": concept.graph()}).items():
+            lines += [f"  Arcs of {part}:", *(f"    {line}" for line in _arc_lines(graph.likely(max_arcs)))]
+        prototypes = concept.prototypes(k)
+        lines += ["  Prototypes:"] if prototypes else ["  No string is in its language."] * bool(k)
+        for prototype, answer in zip(
+            prototypes, classify(model, [p.symbols for p in prototypes]), strict=True
+        ):
+            good = answer.bits[name] <= min(answer.bits.values())
+            verdict = "a good example" if good else f"cheaper as {answer.behaviour}"
+            string = string_text(model.alphabet, prototype.symbols)
+            lines.append(printable(f"    {prototype.bits:5.1f} bits  {string}  ({verdict})"))
+    return "\n".join(lines)
+
+
+def evaluation_text(evaluation: Evaluation) -> str:
+    names, recall = evaluation.behaviours, evaluation.recall
+    rows = [
+        (
+            f"{index:2} {name}",
+            *(count or "." for count in counts),
+            f"{recall[name]:.0%}" if name in recall else "",
+        )
+        for index, (name, counts) in enumerate(zip(names, evaluation.confusion, strict=True), 1)
+    ]
+    lines = [
+        f"Accuracy {evaluation.accuracy:.1%} on {evaluation.count:,} windows; "
+        f"mean confidence {evaluation.confidence:.1%}; {evaluation.unknown_rate:.1%} unknown",
+        "",
+        table([("label \\ taken for", *range(1, len(names) + 1), "right"), *rows]),
+    ]
+    if evaluation.needs_data:
+        lines += ["", printable(f"Needs more data: {', '.join(evaluation.needs_data)}")]
+    if suspects := evaluation.suspects:
+        lines += ["", "Windows that look mislabelled:"]
+        lines += [
+            printable(f"  {o.window.place}: labelled {o.truth}, looks like {o.classification.behaviour}")
+            for o in suspects[:MAX_LISTED]
+        ]
+        if len(suspects) > MAX_LISTED:
+            lines.append(f"  and {len(suspects) - MAX_LISTED:,} more, which --json lists")
+    return "\n".join(lines)
+
+
+def segments_text(segments: Sequence[Segment], runs: Sequence[Window]) -> str:
+    """With each segment's time since the first reading."""
+    starts = [run.start for run in runs]
+    rows = []
+    for start, end, behaviour in segments:
+        run = runs[bisect_right(starts, start) - 1]
+        began = run.start / RATE if run.time is None or runs[0].time is None else run.time - runs[0].time
+        rows.append(
+            (
+                behaviour,
+                start,
+                end,
+                f"{began + (start - run.start) / RATE:.1f}",
+                f"{(end - start) / RATE:.1f}",
+            )
+        )
+    return table([("behaviour", "start", "end", "from (s)", "for (s)"), *rows])
+
+
+def explanation_text(explanation: Explanation, k: int = 5) -> str:
+    lines = [f"  {explanation.margin:+7.1f} bits against {explanation.rival}, of which"]
+    lines += [f"  {r.bits:+7.1f} {r.text} (x{r.count})" for r in explanation.reasons[:k]]
+    return "\n".join(map(printable, lines))
+
+
+def string_text(alphabet: Alphabet, symbols: Sequence[int]) -> str:
+    """Such as `ab*12 bb*7`."""
+    runs = zip(*runs_of(np.array(symbols)), strict=True)
+    return " ".join(
+        symbol_name(alphabet, int(symbol)) + f"*{count}" * bool(count > 1) for symbol, count in runs
+    )
+
+
+def table(rows: Iterable[Sequence[object]]) -> str:
+    """The first column to the left, and the others to the right."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(str.rjust, rest, widths)]).rstrip() for name, *rest in cells
+    )
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a label cannot break a line or steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def _arc_lines(graph: Graph) -> Iterator[str]:
+    names = {state.id: state.name for state in graph.states}
+    for state in graph.states:
+        arcs = sorted((arc for arc in graph.arcs if arc.source == state.id), key=lambda arc: -arc.probability)
+        targets = [
+            (arc.name if arc.name == names[arc.target] else f"{arc.name} to {names[arc.target]}")
+            + f" {arc.probability:.1%}"
+            for arc in arcs
+        ]
+        marks = " (start)" * state.start + " (final)" * state.final
+        yield printable(f"{state.name}{marks}: {', '.join(targets)}")

@@ -1,0 +1,1 @@
+"""The default method: each behaviour is a product of small automata whose arcs are weighted by counts."""

@@ -1,0 +1,73 @@
+"""What the held-out costs of the training pieces say: how sure to be, what is usual, and whom to trust."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mdl_learner.recognition.classification import probabilities
+from mdl_learner.weighted.history import Flags, Floats, Ints
+from mdl_learner.weighted.sample import Sample
+
+TEMPERATURES = np.geomspace(1, 16, 29)
+MISLABELLED = 0.05  # the share of wrong labels that is expected before the data are seen
+MAX_PIECES = 3_000  # that the temperature is fitted to
+SETTLED = 150  # readings; over longer strings, the cost a reading varies no less than over this many
+SPREADS = 3.5  # a cost this far above the usual is not the behaviour's
+MIN_SPREAD = 0.1
+
+
+class Usual(NamedTuple):
+    """A behaviour's cost in bits a reading: its mean, and its spread over SETTLED readings."""
+
+    rate: float
+    spread: float
+
+    def limit(self, lengths: Ints) -> Floats:
+        return lengths * self.rate + SPREADS * self.spread * _scale(lengths)
+
+
+def temperature(bits: Floats, sample: Sample) -> float:
+    """The one at which the pieces' labels are cheapest to code. `bits` is shaped (pieces, behaviours)."""
+    some = slice(None, None, -(-len(bits) // MAX_PIECES))
+    bits, labels = bits[some], sample.behaviour[some]
+    costs = [
+        -np.log2(
+            _labelled_so(probabilities(bits, candidate)[np.arange(len(bits)), labels], bits.shape[1])
+        ).sum()
+        for candidate in TEMPERATURES
+    ]
+    return round(float(TEMPERATURES[np.argmin(costs)]), 2)
+
+
+def trust(bits: Floats, sample: Sample, strings: int) -> Floats:
+    """For each training string, the probability that its label is right."""
+    count = bits.shape[1]
+    totals = (
+        np.stack([np.bincount(sample.string, column, strings) for column in bits.T], axis=1) / sample.cuts
+    )
+    lengths = np.bincount(sample.string, sample.length, strings) / sample.cuts
+    labels = np.zeros(strings, np.intp)
+    labels[sample.string] = sample.behaviour
+    evidence = totals * (2 * SETTLED / lengths.clip(2 * SETTLED))[:, None]
+    own = probabilities(evidence, temperature(bits, sample))[np.arange(strings), labels]
+    right = (1 - MISLABELLED) * own / _labelled_so(own, count)
+    # A label is doubted only against a majority of its behaviour's readings.
+    trusted = np.bincount(labels, right * lengths, count) / np.bincount(labels, lengths, count)
+    return np.where(trusted[labels] > 0.5, right, 1.0)
+
+
+def usual(bits: Floats, lengths: Ints, trusted: Flags) -> Usual:
+    """From one behaviour's pieces and their held-out costs."""
+    bits, lengths = bits[trusted], lengths[trusted]
+    rate = bits.sum() / lengths.sum()
+    spread = np.sqrt(np.mean(((bits - rate * lengths) / _scale(lengths)) ** 2))
+    return Usual(round(float(rate), 3), round(max(float(spread), MIN_SPREAD), 3))
+
+
+def _scale(lengths: Ints) -> Floats:
+    return np.sqrt(lengths * np.maximum(lengths, SETTLED, dtype=float))
+
+
+def _labelled_so(own: Floats, behaviours: int) -> Floats:
+    """The chance of a label, given the chance that it is the truth."""
+    return (1 - MISLABELLED) * own + MISLABELLED * (1 - own) / max(1, behaviours - 1)
