@@ -38,7 +38,7 @@ class Clocks(NamedTuple):
 
 def gazebo_settings() -> PhysicalSettings:
     parameters = yaml.safe_load((CONFIG / "gazebo.yaml").read_text())["/**/cospal_agent"]["ros__parameters"]
-    return PhysicalSettings(**{group: parameters[group] for group in parameters.keys() - {"world"}})
+    return PhysicalSettings(**{group: parameters[group] for group in parameters.keys() - {"world", "log"}})
 
 
 class GazeboLab:

@@ -8,6 +8,7 @@
 /**/cospal_agent:
   ros__parameters:
     world: ros2_control  # to the agent, the bridge is an arm like any other
+    log: ~/.ros/induction_lab/trials_gazebo.jsonl  # apart from the trials of a real arm
     tracker:
       board_pose: [0.4, -0.315, 0.03, 0.0, 0.0, 0.0]
       stale_after: 10.0  # a busy machine slows the simulation down, which harms nothing

@@ -32,6 +32,10 @@ class GazeboBridge(LabNode):
         except InputError as error:
             raise InputError(f"{settings.board}: {error}") from None
         self._resets = 0
+        # The agent's commands for this arm would drive a real one in the same namespace. So the agent is
+        # shown no pieces, and cannot move, unless the last two looks at the network found no other arm.
+        self._times_alone = 0
+        self.create_timer(1.0, self._look_for_other_arms)
 
         defaults = PhysicalSettings()
         self._joint_states = self.create_publisher(JointState, defaults.arm.joint_states_topic, 10)
@@ -65,13 +69,29 @@ class GazeboBridge(LabNode):
         }
         if (status := gazebo.server.poll()) is not None:
             yield Health("", Level.ERROR, f"Gazebo has ended with status {status}; restart this node", values)
+        elif self._has_company():
+            remedy = "run the simulation in a namespace or a ROS domain of its own"
+            yield Health(
+                "", Level.ERROR, f"another arm is on {self._joint_states.topic_name}: {remedy}", values
+            )
         elif gazebo.board_contacts:
             yield Health("", Level.WARN, "running; the gripper has touched the board", values)
         else:
-            yield Health("", Level.OK, "running" if gazebo.ready else "Gazebo is starting", values)
+            yield Health(
+                "",
+                Level.OK,
+                "running" if gazebo.ready and self._times_alone >= 2 else "Gazebo is starting",
+                values,
+            )
 
     def close(self) -> None:
         self._gazebo.close()
+
+    def _has_company(self) -> bool:
+        return self.count_publishers(self._joint_states.topic_name) > 1
+
+    def _look_for_other_arms(self) -> None:
+        self._times_alone = 0 if self._has_company() else self._times_alone + 1
 
     def _follow(self, controller: str, joints: Collection[str], message: JointTrajectory) -> None:
         points = message.points
@@ -105,6 +125,8 @@ class GazeboBridge(LabNode):
             self._joint_states.publish(message)
 
     def _publish_poses(self, seconds: float, poses: Mapping[str, Any]) -> None:
+        if self._times_alone < 2:
+            return
         message = PoseStamped()
         message.header.stamp, message.header.frame_id = _stamp(seconds), "base_link"
         point, turn = message.pose.position, message.pose.orientation

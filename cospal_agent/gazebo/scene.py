@@ -19,7 +19,7 @@ TIME_STEP = 0.004
 POSE_RATE = 30  # a second of wall time
 LARGEST = (4, 8, 6)  # cells that the arm reaches
 
-VIEWPOINT = (1.5, -0.62, 0.9, 0, 0.48, 2.66)
+VIEWPOINT = (1.52, -0.6, 1.0, 0, 0.56, 2.68)
 
 TABLE = TableSettings()
 ORIGIN = (0.4, -0.315, 0.03)  # the centre of cell (0, 0) on the board's surface; the arm stands at 0, 0, 0
@@ -28,6 +28,7 @@ ORIGIN = (0.4, -0.315, 0.03)  # the centre of cell (0, 0) on the board's surface
 PLATE = TABLE.hole_depth + 0.002
 KNOB = 0.024
 MASS = 0.05
+SOLE = 0.0004  # the central box stands this much lower, since the solver's cost grows fast with contacts
 
 WOOD, SHADE = (0.85, 0.68, 0.45), (0.2, 0.13, 0.08)
 COLOURS = {
@@ -80,7 +81,7 @@ def world_sdf(board: Board, settings: GazeboSettings) -> str:
 
 def model_name(piece: Piece) -> str:
     """Apart from the names of the other models and of links, whatever a user has called the piece."""
-    return f"piece-{piece.name}"
+    return f"{piece.name}-piece"
 
 
 def starting_pose(board: Board, piece: Piece) -> tuple[float, float, float, float]:
@@ -106,7 +107,8 @@ def _piece_model(board: Board, piece: Piece) -> Element:
         name="body",
     )
     if shape.boxes:
-        link.extend(_prisms(shape.boxes, PLATE - height, PLATE))
+        link.extend(_prisms("sole", shape.boxes[:1], PLATE - height, PLATE))
+        link.extend(_prisms("plate", shape.boxes[1:], PLATE - height, PLATE - SOLE))
         link.append(sdf.visual("plate", (0, 0, -height), colour, *sdf.prism([shape.outline()], PLATE)))
     else:
         disc, pose = sdf.cylinder(shape.outline()[0].real, PLATE), (0, 0, PLATE / 2 - height)
@@ -134,7 +136,7 @@ def _board_model(board: Board) -> Element:
         "link",
         sdf.collision("slab", slab_pose, slab, friction=0.5),
         sdf.visual("slab", slab_pose, SHADE, slab),
-        *_prisms([*_tiles(board), *(wall for hole in holes for wall in walls(hole))], 0, depth),
+        *_prisms("top", [*_tiles(board), *(wall for hole in holes for wall in walls(hole))], 0, depth),
         sdf.visual("top", (0, 0, -depth), WOOD, *sdf.prism([edge, *holes], depth)),
         name="body",
     )
@@ -151,17 +153,17 @@ def _tiles(board: Board) -> Iterator[Box]:
             yield Box(complex(x, (ys[0] + ys[-1]) / 2) * TABLE.pitch, TABLE.pitch, len(ys) * TABLE.pitch)
 
 
-def _prisms(boxes: Sequence[Box], top: float, height: float) -> Iterator[Element]:
+def _prisms(name: str, boxes: Sequence[Box], top: float, height: float) -> Iterator[Element]:
     for n, box in enumerate(boxes):
         pose = (box.centre.real, box.centre.imag, top - height / 2, 0, 0, box.angle)
-        yield sdf.collision(f"box_{n}", pose, sdf.box(box.length, box.width, height), friction=0.5)
+        yield sdf.collision(f"{name}_{n}", pose, sdf.box(box.length, box.width, height), friction=0.5)
 
 
 def _room() -> Iterator[Element]:
     yield tag("scene", ambient=(0.55, 0.55, 0.55, 1), background=(0.93, 0.94, 0.96, 1), grid=False)
     sun = tag("light", name="sun", cast_shadows=True, diffuse=(0.8, 0.8, 0.8, 1), direction=(-0.3, 0.4, -0.9))
     yield sdf.typed("directional", sun)
-    top, pose = sdf.box(6, 6, 0.1), (0, 0, -0.05)
+    top, pose = sdf.box(20, 20, 0.1), (0, 0, -0.05)
     link = tag(
         "link",
         sdf.collision("top", pose, top, 1),

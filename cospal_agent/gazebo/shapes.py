@@ -1,7 +1,7 @@
 """The outline of each kind of piece and of its hole, and the boxes that stand for them in the physics.
 
 The sizes are chosen so that a piece enters only its own hole at its own orientation, and lies flat on every
-other. Boxes, unlike meshes, collide quickly and exactly.
+other. Boxes, unlike meshes, collide quickly and exactly. A piece's first box lies under its centre.
 """
 
 import cmath
@@ -52,7 +52,8 @@ class Spokes:
         angles = [n * math.tau / self.count for n in range(self.count)]
         if self.count % 2 == 0:  # opposite spokes are one box
             return [Box(0, 2 * self.reach, self.width, angle) for angle in angles[: self.count // 2]]
-        return [Box(cmath.rect(self.reach / 2, angle), self.reach, self.width, angle) for angle in angles]
+        spokes = [Box(cmath.rect(self.reach / 2, angle), self.reach, self.width, angle) for angle in angles]
+        return [Box(0, self.width, self.width), *spokes]
 
     def outline(self, margin: float = 0.0) -> Outline:
         reach, half = self.reach + margin, self.width / 2 + margin
@@ -71,7 +72,7 @@ SHAPES: dict[str, Convex | Spokes] = {
     "cross": Spokes(4, reach=0.038, width=0.014),
     "square": Convex([0.023] * 4, [Box(0, 0.046, 0.046)]),
     "star": Spokes(5, reach=0.038, width=0.011),
-    "triangle": Convex([0.036, 0.02] * 3, [*_TRIANGLE_SIDES, Box(0, 0.026, 0.026)]),  # with blunt tips
+    "triangle": Convex([0.036, 0.02] * 3, [Box(0, 0.026, 0.026), *_TRIANGLE_SIDES]),  # with blunt tips
 }
 
 

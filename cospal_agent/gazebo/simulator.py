@@ -22,7 +22,7 @@ from lab_common.errors import InputError
 
 RELEASES = {"9": ("gz.transport14", "gz.msgs11"), "8": ("gz.transport13", "gz.msgs10")}  # Ionic, Harmonic
 HOME = ARM_HOME | FINGERS_HOME
-JOINT_RATE = 100  # a second of wall time
+JOINT_RATE = 80  # a second of wall time
 TOUCH_GAP = 0.5  # seconds without contact, after which the next counts as another
 PATIENCE = 20  # seconds
 NO_GAZEBO = "Gazebo Ionic or Harmonic, with its Python bindings, is missing: run `make gazebo`"
@@ -64,7 +64,9 @@ class Simulator:
         self._controllers = {
             n: self._node.advertise(f"/{n}/trajectory", trajectory) for n in ("arm", "gripper")
         }
-        self._subscribe("/contacts", self._message("contacts", "Contacts"), self._on_contacts)
+        self._node.subscribe_raw(
+            "/contacts", self._on_contacts, "gz.msgs.Contacts", self._transport.SubscribeOptions()
+        )
 
         self._folder = tempfile.TemporaryDirectory(prefix="induction_lab_")
         world = Path(self._folder.name) / "world.sdf"
@@ -140,9 +142,9 @@ class Simulator:
             process.wait()
         self._folder.cleanup()
 
-    def _on_contacts(self, contacts: Any) -> None:
-        pairs = ((contact.collision1.name, contact.collision2.name) for contact in contacts.contact)
-        if any(name.startswith(("board::", "table::")) for pair in pairs for name in pair):
+    def _on_contacts(self, contacts: bytes, _info: object) -> None:
+        """Called at every step while a piece is held, so the names are sought without decoding."""
+        if b"board::" in contacts or b"table::" in contacts:
             self.board_contacts += self.time - self._touched_at > TOUCH_GAP
             self._touched_at = self.time
 

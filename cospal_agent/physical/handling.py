@@ -10,7 +10,7 @@ from cospal_agent.world import Cell, HardwareFault, NeedsOperator
 
 
 class Handler:
-    """The arm's motions. The gripper goes sideways only above every piece, and otherwise straight up or down."""
+    """The gripper goes sideways only above every piece, and otherwise straight up or down."""
 
     def __init__(
         self, board: Board, arm: Arm, perception: Perception, settings: PhysicalSettings, may_move: Check
@@ -34,13 +34,6 @@ class Handler:
     def plan_around(self, pieces: Pieces) -> None:
         self._standing = {name: seen for name, seen in pieces.items() if not self._holds(name)}
 
-    def has_in_hand(self, pieces: Pieces) -> bool:
-        """Whether the piece that was gripped is seen between the fingers."""
-        if self.held is None:
-            return False
-        x, y, z, _ = self._pose()
-        return math.dist(pieces[self.held.name][:3], (x, y, z + self._table.grip_depth)) < 2 * self._tolerance
-
     def pick_up(self, board: Board, cell: Cell) -> None:
         """Close the fingers at `cell`, or just above whatever is in the way, and lift."""
         top = board.tops.get(cell[:2])
@@ -63,7 +56,7 @@ class Handler:
         turn = self._perception.turn_error(piece, self._perception.glance()[piece.name])
         over = self._travel(Pose(x, y, 0, self._pose().yaw - turn))
         pieces = self._perception.look(self.check)
-        if not self.has_in_hand(pieces):
+        if not self._is_in_hand(pieces[piece.name]):
             self.held = None
             raise LostPiece(f"the gripper has lost {piece.name}")
         hang = max(self._hang(), over.z - pieces[piece.name].z + self._table.piece_height)
@@ -71,12 +64,24 @@ class Handler:
         self._go(release)
         self.let_go(above=release.z + self._table.grip_depth)
 
+    def put_back(self, pieces: Pieces) -> None:
+        """Finish with a piece that a halt left in the gripper, unless someone has taken it out."""
+        if (piece := self.held) and self._is_in_hand(pieces[piece.name]):
+            self.plan_around(pieces)
+            self._arm.grip(True, self.check)  # the halt may have come while the fingers moved
+            self.set_down(piece, piece.cell[:2])
+        self.held = None
+
     def let_go(self, above: float = 0.0) -> None:
         """Open the fingers, and rise clear of every piece and of the height `above`."""
         self._check_workspace(self._pose())
         self._arm.grip(False, self.check)
         self.held = None
         self._rise(above)
+
+    def _is_in_hand(self, seen: Seen) -> bool:
+        x, y, z, _ = self._pose()
+        return math.dist(seen[:3], (x, y, z + self._table.grip_depth)) < 2 * self._tolerance
 
     def _grasp(self, seen: Seen) -> Pose:
         # The fingers are the same after half a turn; keeping near the arm's zero stops the wrist winding up.
@@ -141,5 +146,5 @@ class Handler:
         if not (-margin <= pose.x <= far_x + margin and -margin <= pose.y <= far_y + margin):
             raise NeedsOperator(
                 f"the gripper is outside the workspace, at {place}: "
-                "jog it over the board or check motion.board_pose, then call start"
+                "jog it over the board, or check motion.board_pose and motion.margin, then call start"
             )

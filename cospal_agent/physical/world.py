@@ -47,7 +47,10 @@ class PhysicalWorld:
         return self._before_move or self._perception.snap(pieces)
 
     def facts(self) -> Iterable[Fact]:
-        return self._perception.snap(self._perception.at_rest(lambda: None)).facts()
+        if self._halted.is_set():
+            return self.board.facts()
+        with self._acting():
+            return self._survey().facts()
 
     def start(self) -> None:
         """Allow movement, put back a piece that a halt left in the gripper, and rise clear."""
@@ -57,11 +60,8 @@ class PhysicalWorld:
             with self._acting():
                 handler.plan_around({})
                 self._arm.start(handler.check)
-                pieces = self._perception.at_rest(handler.check)
-                if handler.held and handler.has_in_hand(pieces):
-                    handler.plan_around(pieces)
-                    handler.set_down(handler.held, handler.held.cell[:2])
-                handler.held = None
+                self._perception.look(handler.check)
+                handler.put_back(self._perception.at_rest(handler.check))
                 self._survey()
                 handler.let_go()
         except BoardReset:
