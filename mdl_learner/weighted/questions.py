@@ -99,8 +99,12 @@ class Asked(NamedTuple):
     kept: Ints | None = None  # which elements of `shape` are the rows; by default all
 
     def states(self, machine: Machine) -> Ints:
-        states = np.broadcast_to(self.question.state(machine, self.values), self.shape).ravel()
+        states = np.broadcast_to(self.question.state(machine, self._value), self.shape).ravel()
         return states if self.kept is None else states[self.kept]
+
+    def _value(self, name: str) -> Ints:
+        register = self.question.registers[name]
+        return np.take(register.merged, self.values(register.source)) if register.source else self.values(name)
 
 
 class Scheme(Protocol):
