@@ -44,6 +44,7 @@ class Connective(StrEnum):
 class Drawing(StrEnum):
     TEXT = "text"
     DOT = "dot"
+    SVG = "svg"
 
 
 METHOD_HELP = "Automata weighted by counts, or the paper's own search."
@@ -84,6 +85,10 @@ def learn(
     model.save(output)
     _print_notes(list(model.notes))
     _print_summary(model, as_json)
+    if report:
+        from induction_lab.reports.learning import write_learning_report
+
+        write_learning_report(report, model, _title(*data))
 
 
 @app.command()
@@ -157,6 +162,10 @@ def segment(
             print_json(found._asdict())
     else:
         print(segments_text(segments, runs))
+    if report:
+        from induction_lab.reports.segmentation import write_segmentation_report
+
+        write_segmentation_report(report, data_set, segments, _title(data))
 
 
 @app.command()
@@ -181,6 +190,10 @@ def evaluate(
     with progress("Classifying") as advance, _naming(data):
         evaluation = recognition.evaluate(model, data_set.labelled, advance)
     _print_evaluation(evaluation, as_json)
+    if report:
+        from induction_lab.reports.evaluation import write_evaluation_report
+
+        write_evaluation_report(report, evaluation, data_set.alphabet, _title(model_file, data))
 
 
 @app.command()
@@ -207,6 +220,10 @@ def cross_validate(
             data_set.labelled, data_set.alphabet, method.value, folds, advance
         )
     _print_evaluation(evaluation, as_json)
+    if report:
+        from induction_lab.reports.evaluation import write_evaluation_report
+
+        write_evaluation_report(report, evaluation, data_set.alphabet, _title(*data), cross_validated=True)
 
 
 @app.command()
@@ -235,11 +252,15 @@ def show(
     _spare([output], model_file)
     model = recognition.Model.load(model_file)
     suffix = output.suffix.lower() if output else ""
-    drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT}.get(suffix, Drawing.TEXT)
+    drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT, ".svg": Drawing.SVG}.get(suffix, Drawing.TEXT)
     with _naming(model_file):
         names = [model.find(name) for name in behaviours or model.behaviours]
     if drawing is Drawing.DOT:
         text = recognition.to_dot(model, names, arcs)
+    elif drawing is Drawing.SVG:
+        from induction_lab.reports.learning import model_svg
+
+        text = model_svg(model, names, arcs)
     else:
         text = model_text(model, names, prototypes, arcs)
     if output:
@@ -277,6 +298,11 @@ def _naming(*sources: Path) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{', '.join(map(str, sources))}: {error}") from None
+
+
+def _title(*sources: Path) -> str:
+    """For a report, which may be passed on: the files' names without their folders."""
+    return ", ".join(source.absolute().name for source in sources)
 
 
 def _spare(outputs: list[Path | None], *inputs: Path | None) -> None:

@@ -1,0 +1,67 @@
+"""The report of `segment`: the timeline, against the labels where there are any."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from induction_lab.reports.colours import colour
+from induction_lab.reports.templates import render
+from induction_lab.reports.text import clock, duration
+from induction_lab.reports.timeline import NOTHING, SLOTS, Stretch, Track, readings_each, rows
+from lab_common.files import write_atomically
+from mdl_learner.recognition import Segment
+from mdl_learner.recordings import UNKNOWN, DataSet, behaviour_key
+
+MAX_LISTED = 1000  # stretches in the table
+_UNKNOWN_COLOUR = "#8a939f"
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """A line of the legend. The amounts are readings."""
+
+    name: str
+    colour: str
+    stretches: int
+    found: int
+    labelled: int
+    agreed: int
+
+
+def write_segmentation_report(path: Path, data: DataSet, segments: Sequence[Segment], source: str) -> None:
+    """`segments` count readings as the data's windows do, as those of `segment_runs` do."""
+    labels = [Segment(window.start, window.end, window.label) for window in data.windows if window.label]
+    names = {behaviour_key(name): name for _, _, name in (*labels, *segments)}  # the model's spelling wins
+    index = {key: number for number, key in enumerate(sorted(names, key=lambda key: (key == UNKNOWN, key)))}
+    found, labelled = (
+        Track(Stretch(start, end, index[behaviour_key(name)]) for start, end, name in stretches)
+        for stretches in (segments, labels)
+    )
+    counts = Counter(stretch.behaviour for stretch in found.stretches)
+    behaviours = [
+        Behaviour(
+            names[key],
+            _UNKNOWN_COLOUR if key == UNKNOWN else colour(index[key]),
+            counts[index[key]],
+            *amounts,
+        )
+        for key, *amounts in zip(index, *readings_each(found, labelled, len(index)), strict=True)
+    ]
+    timed = data.runs[0].time is not None
+    page = render(
+        "segmentation.html",
+        source=source,
+        notes=data.notes,
+        behaviours=behaviours,
+        rows=rows(found, labelled),
+        stretches=found.stretches,
+        any_labels=bool(labels),
+        timed=timed,
+        position=clock if timed else "{:,.0f}".format,
+        length=duration if timed else "{:,.0f}".format,
+        nothing=NOTHING,
+        slots=SLOTS,
+        max_listed=MAX_LISTED,
+    )
+    write_atomically(path, page)

@@ -1,0 +1,31 @@
+"""A string of symbols, such as a prototype or a window, as people read it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from induction_lab.reports.drawing import Drawing
+from induction_lab.reports.floor import draw_paths
+from lab_common.room import Room
+from mdl_learner.recognition import symbol_name
+from mdl_learner.recognition.training import runs_of
+from mdl_learner.recordings import Alphabet
+
+MAX_STAYS = 16  # spelled out
+
+
+@dataclass(frozen=True)
+class Spelling:
+    stays: list[tuple[str, int]]  # the first symbols, each with its repeats
+    more: int  # stays that are left out
+    paths: Drawing | None  # across the room, if there is one
+
+
+def spell(alphabet: Alphabet, symbols: ArrayLike) -> Spelling:
+    symbols = np.asarray(symbols, dtype=int)
+    values, repeats = runs_of(symbols)
+    names = (symbol_name(alphabet, symbol) for symbol in values[:MAX_STAYS].tolist())
+    stays = list(zip(names, repeats[:MAX_STAYS].tolist(), strict=True))
+    paths = draw_paths(alphabet, symbols) if isinstance(alphabet, Room) else None
+    return Spelling(stays, len(values) - len(stays), paths)
