@@ -11,7 +11,7 @@ FORMULA_SIGNS = ("=", "+", "-", "@")
 
 def behaviour_key(label: str) -> str:
     """Equal for labels that differ only in case or outer spaces."""
-    return unicodedata.normalize("NFC", label.strip().casefold())
+    return unicodedata.normalize("NFKC", label).strip().casefold()
 
 
 def clean_label(text: str) -> str | None:

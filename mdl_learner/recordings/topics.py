@@ -3,6 +3,7 @@
 TOKEN = "room/token"
 LABEL = "behaviour/label"
 LAYOUT = "room/layout"
+CURRENT = "behaviour/current"
 
 
 def pose(robot: str) -> str:

@@ -16,6 +16,7 @@ from mdl_learner.recordings.options import Progress
 from mdl_learner.recordings.stream import Marks, Stream
 
 PIECE = re.compile(r".{1,100000}\S*")  # a long row is split a piece at a time, to bound memory
+NUMBERS = re.compile(r"([0-9]+ ){3}")  # no label starts so: the columns are swapped
 MAX_LINE = MAX_READINGS  # characters
 MAX_TITLE_LINES = 20
 HEADER_WORDS = frozenset({"label", "labels", "behaviour", "behavior", "class"})
@@ -42,6 +43,8 @@ def read_tsv(path: Path, progress: Progress) -> Stream:
                 continue
             if not rows and label.lower() in HEADER_WORDS and " " not in text:
                 continue
+            if ("\t" in text and " " in text) or NUMBERS.match(label):
+                raise InputError(f"{path}: line {number}: expected two columns: the label, then the symbols")
             labels.append((len(symbols), from_cell(label)))
             rows.append((len(symbols), f"line {number}"))
             for piece in PIECE.findall(text):

@@ -1,18 +1,25 @@
 """A bag's .db3 file."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
 from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, closing
-from itertools import islice
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from lab_common.errors import InputError
 from mdl_learner.recordings.bag.messages import Batch
 
 BATCH = 20_000  # messages
+TOPICS = """SELECT id, name, type FROM topics
+    WHERE typeof(id) = 'integer' AND typeof(name) = 'text' AND typeof(type) = 'text'"""
+MESSAGES = """group_concat(CAST(ifnull(timestamp, 0) AS INTEGER)), group_concat(id),
+    group_concat(length(data)), group_concat(hex(data), '')"""
 
 
 class SqliteFile:
@@ -21,62 +28,69 @@ class SqliteFile:
         try:
             self._database = stack.enter_context(closing(_connect(path, stack)))
             self._database.execute("PRAGMA writable_schema = ON")  # lets SQLite read a file that is cut short
-            topics = self._database.execute("SELECT id, name, type FROM topics").fetchall()
-        except sqlite3.Error as error:
+            topics = self._database.execute(TOPICS).fetchall()
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             raise InputError(f"{path}: not a readable rosbag2 file ({error})") from None
         self._names = {number: name for number, name, _ in topics}
         self.types: dict[str, str] = {name: kind for _, name, kind in topics}
 
     def counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
-        for rows in self._select("SELECT topic_id FROM messages NOT INDEXED"):
-            for (number,), count in Counter(rows).items():
-                counts[self._names.get(number, "")] += count
+        for _, numbers in self._aggregate(
+            "group_concat(CAST(ifnull(topic_id, 0) AS INTEGER))", "topic_id", "TRUE"
+        ):
+            for number, count in zip(*np.unique(_integers(numbers), return_counts=True), strict=True):
+                counts[self._names.get(number, "")] += int(count)
         return counts
 
     def batches(self, topics: Collection[str]) -> Iterator[tuple[Batch, float]]:
         """Messages, each batch with the share of the work that is done."""
-        last = max((rows[0][0] or 0 for rows in self._select("SELECT max(id) FROM messages")), default=0)
+        total = 1
+        with suppress(sqlite3.DatabaseError):
+            total = self._database.execute("SELECT max(id) FROM messages").fetchone()[0]
         for done, topic in enumerate(topics):
-            numbers = ",".join(str(int(number)) for number, name in self._names.items() if name == topic)
-            query = f"SELECT timestamp, id, data FROM messages NOT INDEXED WHERE topic_id IN ({numbers})"
-            for rows in self._select(query):
-                times, order, data = ([row[column] for row in rows] for column in range(3))
-                try:
-                    batch = Batch.of(topic, times, order, data)
-                except (TypeError, ValueError):  # the torn end of a page
-                    self.damaged = True
-                    intact = [row for row in rows if tuple(map(type, row)) == (int, int, bytes)]
-                    if not intact:
-                        continue
-                    batch = Batch.of(topic, *zip(*intact, strict=True))
-                yield batch, (done + order[-1] / max(last, order[-1], 1)) / len(topics)
+            numbers = ",".join(str(number) for number, name in self._names.items() if name == topic)
+            wanted = f"topic_id IN ({numbers}) AND length(data) > 0"
+            for last, times, order, sizes, data in self._aggregate(MESSAGES, "timestamp, data", wanted):
+                ends = (lengths := _integers(sizes)).cumsum()
+                buffer = np.frombuffer(bytes.fromhex(data), np.uint8)
+                batch = Batch(topic, _integers(times), _integers(order), buffer, ends - lengths, ends)
+                yield batch, (done + last / max(total, last, 1)) / len(topics)
 
-    def _select(self, query: str) -> Iterator[list[tuple]]:
-        """The rows up to the first damaged page."""
-        rows: list[tuple] = []
-        try:
-            cursor = self._database.execute(query)
-            while True:
-                rows.extend(islice(cursor, BATCH))
-                if len(rows) < BATCH:
-                    break
-                yield rows
-                rows = []
-        except sqlite3.DatabaseError:
-            self.damaged = True
-        if rows:
-            yield rows
+    def _aggregate(self, aggregates: str, columns: str, condition: str) -> Iterator[tuple]:
+        """The last id and the aggregates of each batch of rows, up to the first damaged page.
+
+        SQLite joins a batch into a few strings twice as fast as Python makes objects of its rows.
+        """
+        query = f"""SELECT max(id), {aggregates} FROM (
+            SELECT id, {columns} FROM messages WHERE id > ? AND {condition} ORDER BY id LIMIT ?)"""
+        last, size = -1, BATCH
+        while size:
+            try:
+                row = self._database.execute(query, (last, size)).fetchone()
+            except sqlite3.DatabaseError:
+                self.damaged, size = True, size // 2
+                continue
+            if (last := row[0]) is None:
+                return
+            yield row
+
+
+def _integers(text: str) -> NDArray[np.int64]:
+    return np.fromstring(text, np.int64, sep=",")
 
 
 def _connect(path: Path, stack: ExitStack) -> sqlite3.Connection:
-    """Never writes beside the bag. The log of a killed recorder is replayed on a copy."""
-    logs = [
-        log for end in ("-wal", "-journal") if (log := Path(f"{path}{end}")).exists() and log.stat().st_size
-    ]
-    if not logs:
+    """A killed recorder's log is replayed, and a torn page dropped, on a copy of the file."""
+    logs = [Path(f"{path}{end}") for end in ("-wal", "-journal")]
+    logs = [log for log in logs if log.exists() and log.stat().st_size]
+    with path.open("rb") as file:
+        page_size = max(int.from_bytes(file.read(18)[16:], "big"), 512)
+    size = path.stat().st_size
+    if not logs and not size % page_size:
         return sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)
     scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-    for file in (path, *logs):
-        shutil.copyfile(file, scratch / file.name)
+    for source in (path, *logs):
+        shutil.copyfile(source, scratch / source.name)
+    os.truncate(scratch / path.name, size - size % page_size)  # SQLite would fill it with zeros
     return sqlite3.connect(scratch / path.name)

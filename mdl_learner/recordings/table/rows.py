@@ -44,7 +44,7 @@ def read_rows(
     """What `gather` makes of the blocks of `columns`. Empty rows and repeats of the header are left out."""
     try:
         return gather(_blocks(header.path, header.line, header, columns, progress))
-    except pa.ArrowInvalid:  # Arrow takes only rows of equal length
+    except pa.ArrowInvalid:  # Arrow is given only rows of equal length, one a line
         with tempfile.TemporaryDirectory() as scratch:
             _write_squared(header, squared := Path(scratch, "squared.csv"))
             try:
@@ -76,6 +76,14 @@ def _blocks(
             if len(block.lines):
                 yield block
             progress(min(number * BLOCK_BYTES, size), size)
+    if line - 1 - header.line + skip < _count_lines(path):
+        raise pa.ArrowInvalid("a value spans lines, perhaps for want of a closing quote")
+
+
+def _count_lines(path: Path) -> int:
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
+        return sum(int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) for block in blocks)
 
 
 def _without_filler(block: Block, columns: Mapping[str, int]) -> Block:
@@ -89,21 +97,30 @@ def _without_filler(block: Block, columns: Mapping[str, int]) -> Block:
 
 
 def _write_squared(header: Header, target: Path) -> None:
-    """Copy the table from its header on, with every row as long as the header, and comments emptied."""
-    width = len(header.cells)
+    """Copy the table from its header on, line for line, with each row as long as the header."""
+    width, done = len(header.cells), 0
     with header.path.open(encoding="utf-8-sig") as source, target.open("w", encoding="utf-8") as file:
         lines = islice(iter(lambda: source.readline(BLOCK_BYTES), ""), header.line - 1, None)
-        rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True)
+        rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
         writer = csv.writer(file, delimiter=header.separator, lineterminator="\n")
         try:
-            writer.writerow(next(rows))
             for row in rows:
                 if len(row) != width:
-                    if row and row[0].startswith("#"):
-                        row = []
-                    if any(cell.strip() for cell in row[width:]):
-                        raise csv.Error(f"{len(row)} values under {width} column names")
-                    row = (row + [""] * width)[:width]
-                writer.writerow(row)
+                    row = _squared(row, width)
+                if extra_lines := rows.line_num - done - 1:
+                    writer.writerow(cell.replace("\n", " ") for cell in row)
+                    file.write("\n" * extra_lines)
+                else:
+                    writer.writerow(row)
+                done = rows.line_num
         except csv.Error as error:
-            raise InputError(f"{header.path}: line {header.line + rows.line_num - 1}: {error}") from None
+            cause = f"a quote is not closed ({error})" if rows.line_num > done + 1 else error
+            raise InputError(f"{header.path}: line {header.line + done}: {cause}") from None
+
+
+def _squared(row: list[str], width: int) -> list[str]:
+    if row and row[0].startswith("#"):
+        row = []
+    if any(cell.strip() for cell in row[width:]):
+        raise csv.Error(f"{len(row)} values under {width} column names")
+    return (row + [""] * width)[:width]

@@ -14,6 +14,7 @@ from mdl_learner.recordings.alphabet import MISSING
 from mdl_learner.recordings.table.rows import Block
 
 CLOCK = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d+(?:\.\d*)?)$"
+GROUPED = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]([0-9]{3})"  # 1 000
 EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))  # an epoch time's size gives away its unit
 
 
@@ -71,17 +72,20 @@ def _any_time(text: str) -> float:
 
 def _with_decimal_points(block: Block, column: str) -> pa.StringArray:
     cells = pc.replace_substring(block.cells[column], "\N{MINUS SIGN}", "-")
-    if not pc.any(pc.match_substring(cells, ",")).as_py():
+    if _any(cells, GROUPED):
+        cells = pc.replace_substring_regex(cells, GROUPED, r"\1")
+    if not _any(cells, ","):
         return cells
-    if pc.any(pc.match_substring_regex(cells, r",\d{3}\.")).as_py():  # 1,234.5
+    if _any(cells, r",\d{3}\."):  # 1,234.5
         return pc.replace_substring_regex(cells, r",(\d{3})", r"\1")
-    if (
-        block.header.separator == ","
-        and not pc.any(pc.match_substring_regex(cells, r",(\d\d?|\d{4,})$|^-?0,")).as_py()
-    ):
+    if block.header.separator == "," and not _any(cells, r",(\d\d?|\d{4,})$|^-?0,"):
         row = pc.index(pc.match_substring(cells, ","), True).as_py()
         raise block.error(column, row, "is ambiguous: write it with a decimal point and no other separator")
     return pc.replace_substring(pc.replace_substring_regex(cells, r"\.(\d{3})([.,])", r"\1\2"), ",", ".")
+
+
+def _any(cells: pa.StringArray, pattern: str) -> bool:
+    return pc.any(pc.match_substring_regex(cells, pattern)).as_py()
 
 
 def _floats(cells: pa.StringArray) -> NDArray[np.float64]:

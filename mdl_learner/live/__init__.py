@@ -1,0 +1,1 @@
+"""The learner at work on live topics: recording windows, learning from them, and recognising."""

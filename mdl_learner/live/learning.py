@@ -1,0 +1,97 @@
+"""One run of Learn, in a process of its own, so that it neither stalls recognition nor leaves memory behind.
+
+The node writes a Request as JSON to this module's standard input, and reads an Outcome from its output.
+"""
+
+import hashlib
+import json
+import os
+import sys
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lab_common.errors import InputError, describe
+from lab_common.files import write_atomically
+from lab_common.room import Room
+from mdl_learner.recognition import Model, cross_validate, learn
+from mdl_learner.recordings import read
+
+
+@dataclass(frozen=True)
+class Request:
+    windows: str
+    model: str
+    draft: str  # where the new model goes, until the node has swapped it in
+    room: dict[str, Any]
+    method: str
+    bases: dict[str, str | None]  # as in the store's Contents
+    node_pid: int
+
+
+@dataclass
+class Outcome:
+    error: str = ""
+    base: str | None = None  # the file, beside the store, of the given model that the new one adds to
+    accuracy: float | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def run(request: Request) -> Outcome:
+    room, outcome = Room(**request.room), Outcome()
+    data = read(request.windows, alphabet=room)
+    outcome.base = _base_name(request, room, outcome.notes)
+    base = Model.load(Path(request.windows).with_name(outcome.base)) if outcome.base else None
+    method = base.method if base else request.method
+    model = learn(data.labelled, room, method=method, base=base)
+    try:
+        outcome.accuracy = cross_validate(data.labelled, room, method=method).accuracy
+    except InputError as error:
+        outcome.notes.append(f"accuracy not estimated: {error}")
+    outcome.notes += [note.removeprefix(f"{request.windows}: ") for note in data.notes]
+    if os.getppid() == request.node_pid:  # or else the node was killed, and its successor owns the draft
+        model.save(Path(request.draft))
+    return outcome
+
+
+def _base_name(request: Request, room: Room, notes: list[str]) -> str | None:
+    """The model to add the windows to.
+
+    A model file that was not learned from these windows holds what they cannot give back. It is copied, and
+    every later Learn starts from that copy, so no window is counted twice.
+    """
+    path = Path(request.model)
+    if not path.exists():
+        return None
+    if (found := digest(path)) in request.bases:
+        return request.bases[found]
+    try:
+        given = Model.load(path)
+    except InputError:
+        aside = path.with_name(f"{path.name}.damaged-{found[:12]}")
+        aside.write_bytes(path.read_bytes())
+        notes.append(f"the unreadable model is kept as {aside}")
+        return next(reversed(request.bases.values()), None)
+    given.check_alphabet(room, str(path))
+    copy = Path(request.windows).with_name(f"given-model-{found[:12]}.json")
+    write_atomically(copy, path.read_text(encoding="utf-8"))
+    notes.append(f"added to the given model, whose original is kept as {copy}")
+    return copy.name
+
+
+def main() -> None:
+    os.nice(5)
+    try:
+        outcome = run(Request(**json.load(sys.stdin)))
+    except (InputError, OSError) as error:
+        outcome = Outcome(error=describe(error))
+    print(json.dumps(asdict(outcome)))
+
+
+if __name__ == "__main__":
+    main()

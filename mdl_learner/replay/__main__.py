@@ -1,0 +1,3 @@
+from mdl_learner.replay import main
+
+main()

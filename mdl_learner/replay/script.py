@@ -1,0 +1,72 @@
+"""What to publish for a recording, reading by reading."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import Field
+
+from lab_common.errors import InputError
+from lab_common.room import GAP, Room
+from lab_common.settings import Settings
+from mdl_learner.recordings import ReadOptions
+from mdl_learner.recordings.reader import assemble, is_bag, read_stream
+
+
+class ReplaySettings(Settings):
+    bag: str = Field("", description="The recording: a rosbag2 folder, or a .mcap, .db3, .csv or .tsv file.")
+    rate: float = Field(1.0, ge=0.25, le=100, description="The speed, as a multiple of real time.")
+    room: str = Field(
+        "", description="A YAML file with the room. Empty: the recording's own, or the default."
+    )
+    labels: str = Field("", description="A CSV of start, end and label, in place of the recording's labels.")
+    token_topic: str = Field(
+        "", description="The bag's topic of tokens. Empty: room/token, in any namespace."
+    )
+    label_topic: str = Field("", description="The bag's topic of labels. Empty: behaviour/label.")
+
+
+class Step(NamedTuple):
+    label: str | None  # to publish before the token, where it changes
+    token: int
+    positions: Sequence[Sequence[float]] = ()  # x and y of each robot, NaN where unseen
+    is_reading: bool = True
+
+
+class Script:
+    """The recording as the reader sees it, so that the learner stores the windows that reading it gives."""
+
+    def __init__(self, settings: ReplaySettings) -> None:
+        if not settings.bag:
+            raise InputError("set the parameter `bag` to the recording to replay")
+        path = Path(settings.bag).expanduser()
+        options = ReadOptions(
+            room=Room.load(settings.room) if settings.room else None,
+            labels=Path(settings.labels).expanduser() if settings.labels else None,
+            token_topic=settings.token_topic or None,
+            label_topic=settings.label_topic or None,
+        )
+        self._stream = stream = read_stream(path, options)
+        self.room = options.room or stream.room or Room()
+        self.notes = assemble([stream], options, self.room).notes
+        self.readings = len(stream.symbols)
+        self._positions = None
+        if is_bag(path) and stream.times is not None:
+            from mdl_learner.recordings.bag.readings import read_positions
+            from mdl_learner.recordings.bag.storage import open_bag
+
+            with open_bag(path) as bag:
+                self._positions = read_positions(bag, options, self.room, stream.times)
+
+    def steps(self) -> Iterator[Step]:
+        """A jump in time becomes one GAP. Each new recording is labelled afresh."""
+        labels, breaks = dict(self._stream.labels), set(self._stream.breaks)
+        recordings = {start for start, _ in self._stream.recordings}
+        label = ""
+        for reading, token in enumerate(self._stream.symbols):
+            if reading and (reading in breaks or reading in recordings):
+                yield Step("" if reading in recordings else None, GAP, is_reading=False)
+            label = labels.get(reading, label)
+            changed = reading in labels or reading in recordings or not reading
+            positions = () if self._positions is None else self._positions[reading].tolist()
+            yield Step(label if changed else None, int(token), positions)
