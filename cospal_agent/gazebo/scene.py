@@ -9,7 +9,7 @@ from cospal_agent.gazebo import sdf
 from cospal_agent.gazebo.arm_model import arm_model
 from cospal_agent.gazebo.sdf import tag
 from cospal_agent.gazebo.settings import GazeboSettings
-from cospal_agent.gazebo.shapes import SHAPES, Box, Outline, hole_outline, walls
+from cospal_agent.gazebo.shapes import ROUND, SHAPES, Box, Outline, hole_outline, walls
 from cospal_agent.physical.perception import STEP, nearest_orientation
 from cospal_agent.physical.settings import TableSettings
 from lab_common.errors import InputError
@@ -106,15 +106,14 @@ def _piece_model(board: Board, piece: Piece) -> Element:
         sdf.visual("knob", knob_pose, colour, knob),
         name="body",
     )
-    if shape.boxes:
-        link.extend(_prisms("sole", shape.boxes[:1], PLATE - height, PLATE))
-        link.extend(_prisms("plate", shape.boxes[1:], PLATE - height, PLATE - SOLE))
-        link.append(sdf.visual("plate", (0, 0, -height), colour, *sdf.prism([shape.outline()], PLATE)))
+    sole, *others = shape.boxes
+    link.extend(_prisms("sole", [sole], PLATE - height, PLATE))
+    link.extend(_prisms("plate", others, PLATE - height, PLATE - SOLE))
+    if radius := ROUND.get(piece.kind):
+        disc, pose = sdf.cylinder(radius, PLATE - SOLE), (0, 0, (PLATE + SOLE) / 2 - height)
+        link.extend([sdf.collision("disc", pose, disc, friction=0.5), sdf.visual("disc", pose, colour, disc)])
     else:
-        disc, pose = sdf.cylinder(shape.outline()[0].real, PLATE), (0, 0, PLATE / 2 - height)
-        link.extend(
-            [sdf.collision("plate", pose, disc, friction=0.5), sdf.visual("plate", pose, colour, disc)]
-        )
+        link.append(sdf.visual("plate", (0, 0, -height), colour, *sdf.prism([shape.outline()], PLATE)))
     x, y, z, yaw = starting_pose(board, piece)
     return tag("model", link, name=model_name(piece), pose=(x, y, z, 0, 0, yaw))
 

@@ -30,7 +30,7 @@ class Convex:
     """Sides at equal angles, each at its distance from the centre."""
 
     distances: Sequence[float]
-    boxes: Sequence[Box] = ()  # none: a disc
+    boxes: Sequence[Box]
 
     def outline(self, margin: float = 0.0) -> Outline:
         step = math.tau / len(self.distances)
@@ -64,11 +64,12 @@ class Spokes:
         ]
 
 
+ROUND = {"circle": 0.027}  # a disc of this radius, around its boxes
 _TRIANGLE_SIDES = [Box(cmath.rect(0.016, a), 0.008, 0.06, a) for a in (math.pi / 3, math.pi, -math.pi / 3)]
 
 SHAPES: dict[str, Convex | Spokes] = {
     "bar": Convex([0.038, 0.011] * 2, [Box(0, 0.076, 0.022)]),
-    "circle": Convex([0.027] * 12),
+    "circle": Convex([ROUND["circle"]] * 12, [Box(0, 0.03, 0.03)]),
     "cross": Spokes(4, reach=0.038, width=0.014),
     "square": Convex([0.023] * 4, [Box(0, 0.046, 0.046)]),
     "star": Spokes(5, reach=0.038, width=0.011),

@@ -58,6 +58,7 @@ class Simulator:
         self._touched_at = -math.inf
         self._poses: dict[str, Any] = {}
         self._poses_changed = threading.Condition()
+        self._closing, self._closed = threading.Lock(), False
 
         self._node = self._transport.Node()
         trajectory = self._message("joint_trajectory", "JointTrajectory")
@@ -137,9 +138,14 @@ class Simulator:
             return self._poses_changed.wait_for(in_place, PATIENCE)
 
     def close(self) -> None:
+        """No callback runs after this, though messages may still be queued."""
+        with self._closing:
+            self._closed = True
         for process in filter(None, (self._window, self.server)):
             process.kill()  # it has nothing to save
             process.wait()
+        for topic in self._node.subscribed_topics():
+            self._node.unsubscribe(topic)
         self._folder.cleanup()
 
     def _on_contacts(self, contacts: bytes, _info: object) -> None:
@@ -152,7 +158,13 @@ class Simulator:
         options = self._transport.SubscribeOptions()
         if rate:
             options.msgs_per_sec = rate
-        self._node.subscribe(kind, topic, callback, options)
+
+        def unless_closed(message: Any) -> None:
+            with self._closing:
+                if not self._closed:
+                    callback(message)
+
+        self._node.subscribe(kind, topic, unless_closed, options)
 
     def _message(self, file: str, name: str) -> Any:
         return getattr(importlib.import_module(f"{self._messages}.{file}_pb2"), name)

@@ -52,6 +52,14 @@ class Kinematics:
             for joint in joints:
                 route += [joint.attrib["name"], joint.findall("child")[0].attrib["link"]]
             links = get_urdf_parameters(str(path), route, symbolic=False)[: len(joints)]
+            for link in links:
+                if any(
+                    v.shape != (3,) or not np.isfinite(v).all()
+                    for v in (link.origin_translation, link.origin_orientation)
+                ):
+                    raise ValueError(
+                        f"the origin of joint {link.name} needs three finite numbers in xyz and rpy"
+                    )
             self.speed_limits = np.array([_speed_limit(j) for j in joints if j.get("type") != "fixed"])
         except (ValueError, KeyError) as error:
             raise InputError(f"{path}: {error}") from None

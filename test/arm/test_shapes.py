@@ -12,7 +12,7 @@ from cospal_agent.board import ORIENTATIONS, Board, Hole, Piece
 from cospal_agent.gazebo import scene
 from cospal_agent.gazebo.interpolation import check_joints, interpolate
 from cospal_agent.gazebo.settings import GazeboSettings
-from cospal_agent.gazebo.shapes import SHAPES, hole_outline, walls
+from cospal_agent.gazebo.shapes import ROUND, SHAPES, hole_outline, walls
 from cospal_agent.physical.perception import STEP, nearest_orientation
 from lab_common.errors import InputError
 
@@ -29,8 +29,7 @@ def covered(points, boxes):
 
 
 def plate(kind):
-    shape = SHAPES[kind]
-    return POINTS[covered(POINTS, shape.boxes) if shape.boxes else abs(POINTS) <= shape.outline()[0].real]
+    return POINTS[covered(POINTS, SHAPES[kind].boxes) | (abs(POINTS) < ROUND.get(kind, 0))]
 
 
 @pytest.mark.parametrize("kind", SHAPES)

@@ -1,0 +1,256 @@
+"""The physical world, on a table that has sizes and gravity but no dynamics."""
+
+import math
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cospal_agent.board import Board, Piece
+from cospal_agent.grid_world import GridWorld
+from cospal_agent.physical.perception import STEP, nearest_orientation
+from cospal_agent.physical.settings import PhysicalSettings
+from cospal_agent.physical.world import PhysicalWorld
+from cospal_agent.random_boards import random_board
+from cospal_agent.world import BoardReset, Halted, HardwareFault, NeedsOperator
+from lab_common.errors import InputError
+from lab_common.health import Level
+from lab_common.settings import validated
+from test.arm.fake_table import BOARD, FakeRig, Table
+
+INSERTION = (2, 0, 1, 0, 1, 0)
+
+
+def set_up(board=BOARD, wrist=True, reset=False, start=True, **motion):
+    table = Table(board)
+    rig = FakeRig(table, wrist)
+    config = PhysicalSettings(
+        tracker={"board_pose": rig.TRACKER_POSE}, motion={"board_pose": rig.ARM_POSE, **motion}
+    )
+    world = PhysicalWorld(board, rig, rig, config, reset=(lambda _: table.lay_out()) if reset else None)
+    if start:
+        world.start()
+    return world, rig, table
+
+
+def when_carrying(rig, action):
+    def step():
+        if rig.table.held and rig.table.hand[2] > 0.1:
+            rig.on_step = lambda: None
+            action()
+
+    rig.on_step = step
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 10**6), st.booleans())
+def test_any_attempt_is_harmless_and_judged_as_in_the_grid(seed, wrist):
+    rng = Random(seed)
+    world, _, table = set_up(random_board(rng), wrist)
+    for _ in range(10):
+        board = world.board
+        source = rng.choice([*board.piece_at, (*rng.choice(board.columns()), rng.randrange(5))])
+        column = rng.choice([source[:2], rng.choice(board.columns()), *board.hole_at, *board.tops])
+        move = (*source, *column, rng.choice([0, rng.randrange(5), min(4, board.height(column) + 1)]))
+        legal = move in GridWorld(board).legal_moves()
+        assert world.attempt(move) == legal
+        assert not legal or world.board == board.moved(move)
+    assert not table.crashes
+    assert table.longest_fall < 0.018
+
+
+@pytest.mark.parametrize(
+    ("move", "legal", "ends_at"),
+    [
+        (INSERTION, True, (0, 1, 0)),
+        ((2, 0, 1, 0, 1, 1), False, (0, 1, 0)),  # its own hole does not hold it up
+        ((2, 0, 1, 2, 5, 0), False, (2, 5, 1)),  # a turned hole does
+        ((2, 0, 1, 0, 0, 4), False, (0, 0, 1)),
+        ((2, 0, 1, 1, 5, 1), False, (1, 5, 3)),
+        ((2, 0, 1, 2, 0, 1), False, (2, 0, 1)),
+        ((2, 0, 0, 0, 0, 1), False, (2, 0, 1)),
+    ],
+)
+def test_the_verdict_is_where_the_piece_comes_to_rest(move, legal, ends_at):
+    world, _, table = set_up()
+    assert world.attempt(move) == legal
+    assert world.board.pieces[0].cell == ends_at
+    assert not table.crashes
+
+
+def test_the_verdict_follows_the_table_not_the_rules():
+    world, _, table = set_up()
+    table.kinds["square_1"] = "too large for its hole"
+    assert not world.attempt(INSERTION)
+
+
+def test_a_piece_is_not_put_on_a_full_stack():
+    board = Board(pieces=[Piece("bar", (2, 2, 1)), *(Piece("bar", (0, 0, z)) for z in range(1, 5))])
+    world, _, table = set_up(board)
+    assert not world.attempt((2, 2, 1, 0, 0, 4))
+    assert world.board == board
+    assert not table.crashes
+
+
+def test_a_move_outside_the_grid_is_refused_before_anything_moves():
+    world, rig, _ = set_up()
+    steps = rig.steps
+    with pytest.raises(InputError, match="leaves the 3 x 8 x 5 cells"):
+        world.attempt((2, 0, 1, 3, 0, 1))
+    assert rig.steps == steps
+
+
+def test_nothing_moves_before_start():
+    world, rig, _ = set_up(start=False)
+    assert world.facts() == BOARD.facts()
+    for action in (lambda: world.attempt(INSERTION), world.reshuffle):
+        with pytest.raises(Halted):
+            action()
+    assert rig.steps == 0
+
+
+def test_a_halt_at_any_moment_stops_the_arm_and_start_recovers():
+    world, rig, _ = set_up()
+    first = rig.steps
+    world.attempt(INSERTION)
+    for moment in range(first + 1, rig.steps + 1):
+        world, rig, table = set_up()
+        rig.on_step = lambda: rig.steps == moment and world.halt()  # noqa: B023
+        with pytest.raises(Halted):
+            world.attempt(INSERTION)
+        assert rig.steps == moment
+        world.start()
+        assert world.board in (BOARD, BOARD.moved(INSERTION))
+        assert world.attempt((1, 1, 1, 1, 0, 1))
+        assert not table.crashes
+
+
+def test_stale_perception_halts_the_arm_until_start():
+    world, rig, table = set_up()
+    when_carrying(rig, lambda: setattr(rig, "blind", True))
+    with pytest.raises(HardwareFault, match="stale"):
+        world.attempt(INSERTION)
+    assert table.held
+    assert [part.level for part in world.health()] == [Level.OK, Level.ERROR]
+    rig.blind = False
+    with pytest.raises(Halted):
+        world.attempt(INSERTION)
+    world.start()
+    assert world.board == BOARD
+
+
+def test_a_failed_grasp_is_no_illegal_move():
+    world, _, table = set_up()
+    table.slippery = True
+    with pytest.raises(NeedsOperator, match="the gripper has lost square_1"):
+        world.attempt(INSERTION)
+
+
+def test_a_piece_that_someone_moves_halts_the_arm():
+    world, rig, table = set_up()
+    when_carrying(rig, lambda: table.pieces["bar_1"].__setitem__(0, 0.0))  # into the target's column
+    with pytest.raises(NeedsOperator, match="bar_1 moved while the arm was not holding it"):
+        world.attempt(INSERTION)
+    assert not table.crashes
+
+
+@pytest.mark.parametrize(
+    ("shift", "cause"),
+    [
+        ((0.5, 0, 0, 0), "bar_1 is off the board"),
+        ((0.02, 0, 0, 0), r"bar_1 is 20 mm from the centre of column \(1, 1\)"),
+        ((0, 0, 0.01, 0), "bar_1 is between layers"),
+        ((0, 0, 0, 0.2), r"bar_1 is turned \+11 degrees from orientation 2"),
+    ],
+)
+def test_a_piece_off_the_grid_waits_for_the_operator(shift, cause):
+    world, rig, table = set_up(start=False)
+    table.pieces["bar_1"] += shift
+    with pytest.raises(NeedsOperator, match=cause):
+        world.start()
+    assert rig.steps == 0
+    assert [part.level for part in world.health()] == [Level.OK, Level.WARN]
+    table.lay_out()
+    world.start()
+    assert world.attempt(INSERTION)
+
+
+def test_a_simulator_puts_a_lost_piece_back_and_carries_on():
+    world, rig, table = set_up(reset=True)
+    when_carrying(rig, lambda: table.pieces["bar_1"].__setitem__(0, 1.0))
+    with pytest.raises(BoardReset):
+        world.attempt(INSERTION)
+    assert world.board == BOARD
+    assert world.attempt(INSERTION)
+
+
+def test_a_wrist_straightens_a_piece_that_is_a_little_turned():
+    world, _, table = set_up(start=False)
+    table.pieces["square_1"][3] += math.radians(4)
+    world.start()
+    assert world.attempt(INSERTION)
+
+
+def test_an_arm_outside_the_workspace_is_not_moved():
+    world, rig, table = set_up(start=False)
+    table.hand[0] = -0.5
+    with pytest.raises(NeedsOperator, match="outside the workspace"):
+        world.start()
+    assert rig.steps == 0
+
+
+def test_reshuffle_is_the_arms_own_legal_moves(monkeypatch):
+    world, _, table = set_up(reshuffle_moves=12)
+    attempt, outcomes = world.attempt, []
+    monkeypatch.setattr(world, "attempt", lambda move: outcomes.append(attempt(move)))
+    world.reshuffle()
+    assert outcomes == [True] * 12
+    assert world.board != BOARD
+    assert not table.crashes
+
+
+def test_reshuffle_can_ask_the_operator_once():
+    world, rig, _ = set_up(reshuffle="operator")
+    steps = rig.steps
+    with pytest.raises(NeedsOperator, match="rearrange"):
+        world.reshuffle()
+    with pytest.raises(Halted):
+        world.attempt(INSERTION)
+    assert rig.steps == steps
+
+
+def test_the_operator_is_not_asked_twice_for_one_reshuffle():
+    world, _, _ = set_up(reshuffle="operator")
+    for _ in range(2):
+        with pytest.raises(NeedsOperator):
+            world.reshuffle()
+        world.start()
+        world.reshuffle()
+
+
+@given(st.integers(0, 9), st.sampled_from([1, 2, 3, 4, 5]), st.integers(-5, 5), st.floats(-0.08, 0.08))
+def test_orientation_is_seen_modulo_symmetry(orientation, symmetry, turns, error):
+    seen, off = nearest_orientation(orientation * STEP + turns * math.tau / symmetry + error, symmetry)
+    assert seen == orientation % {1: 10, 2: 5, 3: 10, 4: 5, 5: 2}[symmetry]
+    assert off == pytest.approx(error, abs=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("values", "cause"),
+    [
+        ({"table": {"grip_depth": 0.022}}, "the fingers would touch the board"),
+        ({"table": {"symmetries": ["square:4"]}}, "kind=N"),
+        ({"tracker": {"topic": "pose"}}, "must hold {piece}"),
+        ({"gripper": {"open": 0.002}}, "must differ"),
+    ],
+)
+def test_unsafe_settings_are_refused(values, cause):
+    with pytest.raises(InputError, match=cause):
+        validated(PhysicalSettings, values, "parameters")
+
+
+def test_there_is_no_default_calibration():
+    rig = FakeRig(Table())
+    with pytest.raises(InputError, match=r"motion\.board_pose is required"):
+        PhysicalWorld(BOARD, rig, rig, PhysicalSettings(tracker={"board_pose": rig.TRACKER_POSE}))
