@@ -16,7 +16,9 @@ class Bridge:
     def __init__(self, settings: BridgeSettings, room: Room) -> None:
         self._room, self._stale_after = room, settings.stale_after
         self.sensors = [
-            (PoseSensor if sensor.protocol == POSE else SerialSensor)(name, sensor, room)
+            (PoseSensor if sensor.protocol == POSE else SerialSensor)(
+                name, sensor, room, settings.stale_after
+            )
             for name, sensor in settings.sensors.items()
         ]
         mounts = [sensor.settings.mount for sensor in self.sensors]

@@ -65,7 +65,7 @@ class SensorBridge(LabNode):
 
     def _on_pose(self, sensor: PoseSensor, topic: str, message: PoseStamped) -> None:
         stamp, position = message.header.stamp, message.pose.position
-        sensor.receive(topic, stamp.sec * 10**9 + stamp.nanosec, position.x, position.y, _now())
+        sensor.receive(topic, stamp.sec * 10**9 + stamp.nanosec, position.x, position.y)
 
     def _poll(self) -> None:
         self._bridge.poll(_now())

@@ -17,7 +17,8 @@ RECENT = 2.0  # seconds for which an event shows in a sensor's health
 class Sensor:
     """A source of sightings. Subclasses call `see`, and explain a silence."""
 
-    def __init__(self, name: str, settings: SensorSettings, room: Room) -> None:
+    def __init__(self, name: str, settings: SensorSettings, room: Room, stale_after: float) -> None:
+        self._in_view = max(RECENT, stale_after)
         self.name, self.settings, self._room = name, settings, room
         try:
             self._robots = settings.robots_by_id(room)
@@ -70,13 +71,12 @@ class Sensor:
         return Health(self.name, *self._state(now), dict(self.counts))
 
     def _state(self, now: float) -> tuple[Level, str]:
-        lately = now - self.times.max(axis=1) < RECENT
+        lately = now - self.times.max(axis=1) < self._in_view
         seen = ", ".join(robot for robot, yes in zip(self._room.robots, lately, strict=True) if yes)
         complaint = self._complaint if now - self._complained < RECENT else ""
         if not seen:
             return Level.WARN, self._trouble(now, complaint)
-        wanted = set(self._robots.values())
-        if complaint and not all(lately[robot] for robot in wanted):
+        if complaint and not all(lately[robot] for robot in self._robots.values()):
             return Level.OK, f"sees {seen}, but {complaint}"
         return Level.OK, f"sees {seen}"
 
@@ -88,12 +88,17 @@ class Sensor:
 class PoseSensor(Sensor):
     """A tracker that publishes each robot's pose on a topic."""
 
-    def __init__(self, name: str, settings: SensorSettings, room: Room) -> None:
-        super().__init__(name, settings, room)
+    def __init__(self, name: str, settings: SensorSettings, room: Room, stale_after: float) -> None:
+        super().__init__(name, settings, room, stale_after)
         self._stamps: dict[str, int] = {}
+        self._polls = (-math.inf, -math.inf)  # the last two
 
-    def receive(self, topic: str, stamp: int, x: float, y: float, time: float) -> None:
+    def poll(self, now: float) -> None:
+        self._polls = (self._polls[1], now)
+
+    def receive(self, topic: str, stamp: int, x: float, y: float) -> None:
         """Take a pose. Some trackers repeat the last one of a robot that they have lost, stamp and all."""
+        time = self._polls[0]  # so that a pose which waited out a stall of this process is stale
         if stamp and stamp == self._stamps.get(topic):
             self.complain(f"{topic} repeats an old pose; check that the tracker sees the robot", time)
         else:

@@ -16,8 +16,8 @@ NEWS = 30.0  # seconds for which a reconnection is mentioned
 
 
 class SerialSensor(Sensor):
-    def __init__(self, name: str, settings: SensorSettings, room: Room) -> None:
-        super().__init__(name, settings, room)
+    def __init__(self, name: str, settings: SensorSettings, room: Room, stale_after: float) -> None:
+        super().__init__(name, settings, room, stale_after)
         self.counts.update(garbled_lines=0, reconnections=0)
         self._protocol = PROTOCOLS[settings.protocol]
         self._link: Link | None = None

@@ -12,6 +12,7 @@ from sensor_bridge.fusion import RATE, STALE_AFTER, Mount
 from sensor_bridge.protocols import PROTOCOLS
 
 POSE = "pose"  # the one protocol that is not serial
+PARAMETER_FILE = dict[str, dict[str, dict[str, Any]]]  # node, then ros__parameters, then name
 
 
 class SensorSettings(Settings):
@@ -100,7 +101,7 @@ class BridgeSettings(Settings):
         description="Tokens a second; change it only to match a simulator's speed",
     )
     stale_after: float = Field(
-        default=STALE_AFTER, ge=0.25, le=3600, description="Seconds for which a sighting counts"
+        default=STALE_AFTER, ge=0.3, le=3600, description="Seconds for which a sighting counts"
     )
     sensor_1: SensorSettings = SensorSettings()
     sensor_2: SensorSettings = SensorSettings()
@@ -139,7 +140,8 @@ class BridgeSettings(Settings):
     def load(cls, path: Path) -> Self:
         """The bridge's part of a ROS parameter file."""
         values: dict[str, Any] = {}
-        for node, content in load_yaml(path, dict[str, dict[str, dict[str, Any]]]).items():
+        nodes = load_yaml(path, dict[str, Any])
+        for node, content in validated(PARAMETER_FILE, nodes, f"{path}: not a ROS parameter file").items():
             if node.rpartition("/")[2] in ("sensor_bridge", "**", "*"):
                 for name, value in content.get("ros__parameters", {}).items():
                     group, _, field = name.partition(".")

@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-NUMBER = rb"[-+]?(?:\d{1,20}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?"  # always finite
-
 
 class Sighting(NamedTuple):
     """Where a sensor sees something, in metres in its own frame. NaN is a coordinate that it cannot see."""

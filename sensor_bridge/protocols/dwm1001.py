@@ -5,11 +5,12 @@ import re
 from collections.abc import Callable, Generator
 from typing import TypeVar
 
-from sensor_bridge.protocols.base import NUMBER, GarbledError, Protocol, Sighting
+from sensor_bridge.protocols.base import GarbledError, Protocol, Sighting
 
 T = TypeVar("T")
 Script = Generator[bytes, None, T]  # yields what to send, once a poll
 
+NUMBER = rb"-?\d{1,7}\.\d{1,6}"  # the point tells a length from an id such as 1234
 VALUE = rb"(?:%b|-?nan)" % NUMBER
 FIX = rb"(?P<x>%b),(?P<y>%b),%b,(?:100|\d\d?)" % (VALUE, VALUE, VALUE)  # x, y, z, quality
 ID = rb"(?P<id>[0-9A-F]{4})"
@@ -27,8 +28,9 @@ RANGES_ONLY = re.compile(
     rb"DIST,\d(?:,AN\d,[0-9A-F]{4}(?:,%b){4})*\Z|\]=%b(?: le_us=\d+)?\Z" % (NUMBER, NUMBER), re.IGNORECASE
 )
 REPORT_START = re.compile(rb"POS,|DIST,|est\[|\d\) [0-9A-F]{4}\[")
-SHELL_TALK = re.compile(rb"dwm>|\[\d{6}\.\d{3} [A-Z]{3}\]|@\x01\x01|DWM1001|Copyright|License|Help")
-GRBL = re.compile(rb"Grbl \d|error: ?\w|ALARM:")
+SHELL_TALK = re.compile(rb"dwm>|\[\d{6}\.\d{3} [A-Z]{3}\]|@\x01\x01|DWM1001")
+ECHO_OR_BANNER = re.compile(rb"(a|lep|reset|@)\Z|(Copyright|License|Compiled|Help) +:")
+GRBL = re.compile(rb"Grbl \d|error:\d|ALARM:\d")
 
 PROMPT = b"dwm> "
 BINARY_REFUSAL = b"\x40\x01\x01"  # the answer to text in binary mode
@@ -47,12 +49,12 @@ class Dwm1001(Protocol):
     example = "POS,0,5B21,1.20,3.05,0.15,88,x07"
     advice = "waiting for the DWM1001"
     prompt = PROMPT
-    start_up = 12.0
+    start_up = 15.0
 
     def __init__(self) -> None:
         self._now = 0.0
         self._heard = b""  # the tail of what has come since the last command, or of late
-        self._last_report = -math.inf
+        self._started = self._last_report = -math.inf
         self._script = self._keep_streaming()
 
     @staticmethod
@@ -64,7 +66,7 @@ class Dwm1001(Protocol):
                 return Sighting(tag) if math.isnan(x + y) else Sighting(tag, x, y)
         if RANGES_ONLY.search(line):  # a tag that hears too few anchors
             return Sighting("")
-        if SHELL_TALK.search(line) and not REPORT_START.search(line):
+        if (SHELL_TALK.search(line) or ECHO_OR_BANNER.match(line)) and not REPORT_START.search(line):
             return None
         raise GarbledError
 
@@ -82,24 +84,23 @@ class Dwm1001(Protocol):
         return next(self._script, b"")
 
     def _keep_streaming(self) -> Script[None]:
-        started = -math.inf
         while True:
-            self._heard = b""
             if (yield from self._wait(LISTEN, self._reports_since(self._now))):
                 self.advice = "a tag at rest reports rarely, unless it is set with `aurs 2 2`"
-                continue
-            if not self._heard or SHELL_TALK.search(self._heard):  # any other talker is sent nothing
-                # No G-code line ends in a letter, so even a gantry that holds half a line only refuses this.
-                yield from self._ask(b"a\r", PROMPT, BINARY_REFUSAL)
+            elif not self._heard or SHELL_TALK.search(self._heard):  # any other talker is sent nothing
+                yield from self._break_silence()
             if GRBL.search(self._heard):
                 self.advice = "this is a GRBL machine, not a DWM1001; correct the port's name"
                 return
-            in_shell = PROMPT in self._heard
-            if not in_shell and BINARY_REFUSAL not in self._heard:
-                self.advice = "no DWM1001 answers; check the port's name, and that baud is 115200"
-            elif not in_shell or self._now - max(started, self._last_report) > STILL_TAG:
-                yield from self._start_stream(in_shell)
-                started = self._now
+            self._heard = b""
+
+    def _break_silence(self) -> Script[None]:
+        # No G-code line ends in a letter, so even a gantry that holds half a line only refuses this.
+        if not (yield from self._ask(b"a\r", PROMPT, BINARY_REFUSAL)):
+            self.advice = "no DWM1001 answers; check the port's name, and that baud is 115200"
+        elif PROMPT not in self._heard or self._now - max(self._started, self._last_report) > STILL_TAG:
+            yield from self._start_stream(in_shell=PROMPT in self._heard)
+            self._started = self._now
 
     def _start_stream(self, in_shell: bool) -> Script[None]:
         """`lep` toggles, and silence does not tell on from off. Only after a reset is it known to be off."""

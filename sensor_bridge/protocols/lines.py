@@ -3,8 +3,9 @@
 import math
 import re
 
-from sensor_bridge.protocols.base import NUMBER, GarbledError, Protocol, Sighting
+from sensor_bridge.protocols.base import GarbledError, Protocol, Sighting
 
+NUMBER = rb"[-+]?(?:\d{1,20}(?:\.\d{0,30})?|\.\d{1,30})(?:[eE][-+]?\d{1,2})?"  # always finite
 FIELD = rb",[ \t]*+(%b)?[ \t]*+" % NUMBER
 LINE = re.compile(rb"([\w.:-]{1,64})[ \t]*+" + FIELD + FIELD)
 

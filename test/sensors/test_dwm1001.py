@@ -24,6 +24,7 @@ def test_the_stream_is_started_from_any_state(bench, tags, state):
     typed = device.received
     assert set(bench.run(20)) == {"ad"}
     assert device.received == typed
+    assert bench.health().values["garbled_lines"] <= 1  # a running stream cuts through the echo
 
 
 @pytest.mark.parametrize("stream", ["lep", "lec", "les"])
@@ -58,12 +59,13 @@ def test_nan_is_no_position_and_no_reason_to_touch_the_stream(bench, tags):
     assert device.received == b""
 
 
-def test_a_reboot_with_usb_still_connected(bench, tags):
+def test_a_reboot_in_mid_line_with_usb_still_connected(bench, tags):
     device = bench.device(Dwm1001, tags=tags, shell=True, stream="lep")
     bench.bridge(LISTENER)
     bench.run(1)
+    device.send(b"POS,")
     device.reboot(bench.now)
-    tokens = bench.run(9)
+    tokens = bench.run(12)
     assert (tokens[12], tokens[-1]) == ("-", "ad")
 
 

@@ -32,6 +32,7 @@ GARBLED = [
     ),
     ("lines", b"robot1,1e999,1"),
     ("dwm1001", b"POS,1,12E5,1.50,2.25"),
+    ("dwm1001", b"POS,0,1234,1.20,3"),  # a listener's line, cut so that it has a tag's five fields
     ("dwm1001", b"dwm> POS,1.50,2."),
     ("dwm1001", b"POS,1.50,2.25,0.10,710"),
 ]
