@@ -23,17 +23,22 @@ setup(
     install_requires=[
         "aiohttp>=3.9",
         "ikpy>=3.4",
+        "jinja2>=3.1",
+        "lz4>=4",
+        "matplotlib>=3.8",
         "mcap>=1.2",
         "networkx>=2.8",
         "numba>=0.59",
         "numpy>=1.26",
         "pyarrow>=15,<26",  # 26 drops NumPy 1.26
         "pydantic>=2.7",
+        "pygraphviz>=2.0",  # its wheels carry Graphviz
         "pyserial>=3.5",
         "python-dateutil>=2.8",
         "pyyaml>=6",
         "rich>=13",
         "rosbags>=0.11",
+        "scipy>=1.11",
         "typer>=0.16",
         "zstandard>=0.22",
     ],

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
@@ -19,6 +20,13 @@ S = TypeVar("S", bound=Settings)
 
 STREAM = QoSProfile(depth=2000)  # reliable, and deep enough to ride out a busy reader
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+class Polled(ReentrantCallbackGroup):
+    """The group of subscriptions that never wake the executor: their owner takes their messages."""
+
+    def can_execute(self, entity: object) -> bool:
+        return False
 
 
 class LabNode(Node):

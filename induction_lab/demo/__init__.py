@@ -1,0 +1,1 @@
+"""The whole lab on simulated hardware, run by a scripted operator."""
