@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from cospal_agent.grbl.link import Link
+from cospal_agent.grbl.link import HOLD, RESET, Link
 from cospal_agent.grbl.replies import Triple
 from cospal_agent.grbl.settings import GrblSettings
 from cospal_agent.physical.arm import Check, Pose
@@ -25,22 +25,25 @@ LATE = 1.5  # a move that takes this many times longer than it should is a fault
 
 
 class Gantry:
-    """The port is opened, and the gantry homed, by `start`. After a halt `start` needs no homing."""
+    """`start` opens the port, and homes: GRBL cannot sense a stall, and one may be why it had stopped.
+
+    If a halt left a piece in the gripper, homing waits until that has been let go.
+    """
 
     def __init__(self, settings: GrblSettings) -> None:
         self._settings = settings
-        self._link: Link | None = None  # only while GRBL's position can be trusted
+        self._link: Link | None = None  # dropped at any fault
         self._limits: list[tuple[float, float]] = []
-        self._held = False
-        self._gripping = False
+        self._held = self._gripping = self._homing_due = False
         self._fault = ""
 
     def start(self, check: Check) -> None:
         with suppress(HardwareFault):  # it may have been unplugged or switched off since; then begin anew
             self._release_hold(check)
+        self._fault, self._homing_due = "", True
         if not self._link:
             self._connect(check)
-        self._fault = ""
+        self._home_if_due(check)
 
     def pose(self) -> Pose:
         x, y, z = _position(self._ready())
@@ -66,6 +69,7 @@ class Gantry:
             self._gripping = closed
             link.command(settings.close_command if closed else settings.open_command, check)
             link.command(f"G4 P{settings.grip_seconds:.3f}", check, LATE * settings.grip_seconds)
+        self._home_if_due(check)
 
     def health(self) -> Health:
         port, link = self._settings.port, self._link
@@ -84,21 +88,18 @@ class Gantry:
         self._disconnect()
 
     def _connect(self, check: Check) -> None:
-        self._fault, self._held, self._gripping = "", False, False
-        link = None
-        try:
-            link = Link(self._settings.port, self._settings.baud)
+        self._held = self._gripping = False
+        with self._preparing():
+            self._link = link = Link(self._settings.port, self._settings.baud)
             link.wake(check)
             link.command("$$", check)
             _check_settings(link)
-            self._limits = _home(link, check)
-        except BaseException as error:
-            if link:
-                link.abort()
-                link.close()
-            self._fault = str(error) if isinstance(error, HardwareFault) else ""
-            raise
-        self._link = link
+
+    def _home_if_due(self, check: Check) -> None:
+        if self._homing_due and not self._gripping:
+            with self._preparing():
+                self._limits = _home(self._ready(), check)
+            self._homing_due = False
 
     def _release_hold(self, check: Check) -> None:
         """Forget the move that was interrupted, and make sure that the gantry is still as it was left."""
@@ -115,6 +116,18 @@ class Gantry:
                 raise link.fault(f"is in the state {link.state}")
 
     @contextmanager
+    def _preparing(self) -> Iterator[None]:
+        """Whatever interrupts the block, the gantry is reset: homing ignores a hold."""
+        try:
+            yield
+        except BaseException as error:
+            if self._link:
+                self._link.send_urgently(RESET)
+            self._fault = str(error) if isinstance(error, HardwareFault) else ""
+            self._disconnect()
+            raise
+
+    @contextmanager
     def _acting(self) -> Iterator[Link]:
         """Whatever interrupts the block, the gantry stops."""
         link = self._ready()
@@ -123,7 +136,7 @@ class Gantry:
         try:
             yield link
         except HardwareFault as error:
-            link.brake()
+            link.send_urgently(HOLD)
             self._fault = str(error)
             self._disconnect()
             raise
@@ -157,6 +170,8 @@ def _check_settings(link: Link) -> None:
         raise link.fault("cannot home, so its position is unknown; fit limit switches and set $22=1")
     if link.settings.get(LASER_MODE):
         raise link.fault("is in laser mode, which opens the gripper between moves; set $32=0")
+    if _homes_low(link, axis=2):
+        raise link.fault("would home Z downwards, into the board; put that switch at the top, and mend $23")
     for number in POSITIVE:
         if link.settings.get(number, 0) <= 0:
             raise link.fault(f"needs a value above 0 for ${number}")
@@ -173,10 +188,13 @@ def _home(link: Link, check: Check) -> list[tuple[float, float]]:
     limits = []
     for axis, (home, travel) in enumerate(zip(_position(link), travels, strict=True)):
         # Measured from where homing ended, which differs between builds (HOMING_FORCE_SET_ORIGIN).
-        homes_low = int(settings.get(HOMING_DIRECTIONS, 0)) >> axis & 1
         reach = travel - 2 * pull_off
-        limits.append((home, home + reach) if homes_low else (home - reach, home))
+        limits.append((home, home + reach) if _homes_low(link, axis) else (home - reach, home))
     return limits
+
+
+def _homes_low(link: Link, axis: int) -> bool:
+    return bool(int(link.settings.get(HOMING_DIRECTIONS, 0)) >> axis & 1)
 
 
 def _travel_time(link: Link, goal: Triple, feed: float) -> float:

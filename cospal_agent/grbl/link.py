@@ -89,15 +89,10 @@ class Link:
                     return True
         return False
 
-    def abort(self) -> None:
-        """Stop dead. It is the only way to interrupt homing, which ignores a hold."""
+    def send_urgently(self, byte: bytes) -> None:
+        """Send HOLD or RESET, without waiting on a board that may be past answering."""
         with suppress(HardwareFault):
-            self._write(RESET)
-
-    def brake(self) -> None:
-        """Ask for a hold, without waiting on a board that may be past answering."""
-        with suppress(HardwareFault):
-            self._write(HOLD)
+            self._write(byte)
 
     def _greets(self, check: Check, seconds: float) -> bool:
         for reply in self._replies(check, seconds, polling=False):

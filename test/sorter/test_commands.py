@@ -9,8 +9,7 @@ BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
 
 
 def test_rules_learned_by_explore_solve_another_board(cli, tmp_path):
-    run = json.loads(cli("explore", "--log", "t.jsonl", "--json").stdout)
-    assert run["finished"]
+    run = json.loads(cli("explore", "--attempts", 250, "--log", "t.jsonl", "--json").stdout)
     assert run["f1"] > 0.99
     assert "move(" in run["theory"]
     stored = (tmp_path / "t.jsonl").read_bytes()

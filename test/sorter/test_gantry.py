@@ -93,9 +93,12 @@ def test_nothing_is_sent_before_start(rig):
     ],
     ids=["stock", "no reboot", "work positions", "inches", "homes low", "start-up line"],
 )
-def test_homes_moves_and_grips(rig, quirks):
+def test_homes_moves_and_grips(rig, quirks, monkeypatch):
+    if "reboots" in quirks:
+        monkeypatch.setattr(link, "BOOT_TIME", 1.0)
     gantry, grbl = rig(**quirks)
-    assert recovers(gantry, grbl)
+    gantry.move(TARGET, 0.1, carry_on)
+    assert grbl.position == pytest.approx([-120, -80.5, -40], abs=0.01)
     assert grbl.homings == 1
     assert math.dist(gantry.pose(), TARGET) < 1e-5
     assert grbl.feed == 6000
@@ -125,6 +128,8 @@ def test_a_halt_keeps_grip_and_position_and_drops_the_move(rig):
     gantry.start(carry_on)
     assert (grbl.position, grbl.queue, grbl.pwm, grbl.homings) == (stopped_at, [], 180, 1)
     assert gantry.pose()[:3] == pytest.approx([at / 1000 for at in stopped_at])
+    gantry.grip(False, carry_on)
+    assert grbl.homings == 2
 
 
 def test_closing_after_a_halt_leaves_no_move_to_resume(rig):
@@ -210,7 +215,6 @@ def test_the_hold_button_pauses_for_the_operator(rig):
     with pytest.raises(NeedsOperator, match="hold button"):
         gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Run", lambda: grbl.press("hold")))
     assert recovers(gantry, grbl)
-    assert grbl.homings == 1
 
 
 def test_silence_mid_move_is_a_fault_and_a_hold_is_sent(rig, monkeypatch):
@@ -247,8 +251,8 @@ def test_noise_and_a_line_with_no_end_are_passed_over(rig):
     gantry, grbl = rig()
     for noise in ["[MSG:Check Limits]", "\xff\xfe okay", ">G54:ok", "x" * 3000]:
         grbl.say(noise)
-    assert recovers(gantry, grbl)
-    assert grbl.homings == 1
+    gantry.move(TARGET, 0.1, carry_on)
+    assert math.dist(gantry.pose(), TARGET) < 1e-5
 
 
 @pytest.mark.parametrize(
@@ -256,6 +260,7 @@ def test_noise_and_a_line_with_no_end_are_passed_over(rig):
     [
         ({"version": "0.9j"}, "runs GRBL 0.9j"),
         ({"settings": {22: 0}}, r"set \$22=1"),
+        ({"settings": {23: 4}}, "home Z downwards"),
         ({"settings": {32: 1}}, "laser mode"),
         ({"settings": {121: 0.0}}, r"above 0 for \$121"),
     ],

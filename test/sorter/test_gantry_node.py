@@ -33,6 +33,7 @@ def test_nothing_moves_before_start_and_everything_stops_it(ros, tmp_path, reque
         "autostart": True,
         "grbl.port": grbl.port,
         "motion.board_pose": [-0.4, -0.4, -0.3, 0.0],
+        "motion.margin": 0.5,
         "tracker.board_pose": [0.0] * 6,
         "tracker.stale_after": 30.0,
     }
@@ -64,5 +65,5 @@ def test_nothing_moves_before_start_and_everything_stops_it(ros, tmp_path, reque
 
     start_moving()
     node.stop(signal.SIGINT)
-    assert (grbl.state, grbl.queue, grbl.homings) == ("Idle", [], 2)
+    assert (grbl.state, grbl.queue, grbl.homings) == ("Idle", [], 3)
     assert len(read_log(log)) == 3  # none of the three interrupted attempts had an outcome
