@@ -1,0 +1,68 @@
+"""The physical world on the GRBL driver: the emulator's steps and spindle pin work a simulated table."""
+
+from contextlib import closing
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from cospal_agent.grbl.gantry import Gantry
+from cospal_agent.grbl.settings import GrblSettings
+from cospal_agent.grid_world import GridWorld, paper_rules
+from cospal_agent.physical.settings import PhysicalSettings
+from cospal_agent.physical.world import PhysicalWorld
+from cospal_agent.solving import solve
+from cospal_agent.world import Halted
+from test.arm.fake_table import BOARD, FakeRig, Table
+from test.sorter.grbl_emulator import GrblEmulator
+
+ORIGIN = (-0.3, -0.7, -0.3)
+
+
+@pytest.fixture
+def rig(tmp_path):
+    table, grbl = Table(), GrblEmulator(tmp_path / "ttyUSB0")
+
+    def follow():
+        table.move_hand(np.array([*(np.divide(grbl.position, 1000) - ORIGIN), 0.0]))
+        table.set_fingers(closed=grbl.pwm > 0)
+
+    grbl.on_change = follow
+    settings = PhysicalSettings(
+        tracker={"board_pose": FakeRig.TRACKER_POSE}, motion={"board_pose": (*ORIGIN, 0), "margin": 1}
+    )
+    gantry = Gantry(GrblSettings(port=str(grbl.port)))
+    with closing(PhysicalWorld(BOARD, gantry, FakeRig(table), settings)) as world:
+        world.start()
+        yield world, table, grbl
+    grbl.unplug()
+    assert table.crashes == []
+
+
+def test_the_gantry_finishes_a_board(rig):
+    world, _, _ = rig
+    theory = SimpleNamespace(legal_moves=lambda board: set(paper_rules(board)))
+    solution = solve(world, SimpleNamespace(theory=theory, attempt=world.attempt))
+    assert solution.complete
+    assert len(solution.steps) > 2
+    assert all(step.done for step in solution.steps)
+
+
+def test_a_piece_held_at_a_halt_is_put_back_before_homing(rig):
+    world, table, grbl = rig
+    board, follow = world.board, grbl.on_change
+    move = min(GridWorld(board).legal_moves())
+
+    def halt_in_the_air():
+        follow()
+        if table.held and table.hand[2] > 0.06:
+            grbl.on_change = follow
+            world.halt()
+
+    grbl.on_change = halt_in_the_air
+    with pytest.raises(Halted):
+        world.attempt(move)
+    assert table.held
+    world.start()
+    assert (world.board, table.held, grbl.homings) == (board, None, 2)
+    assert world.attempt(move)
