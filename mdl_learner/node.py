@@ -37,7 +37,7 @@ class MdlLearner(LabNode):
 
         self.create_subscription(String, topics.LAYOUT, self._on_layout, LATCHED)
         self._inbox = Inbox(self)
-        self._inbox.subscribe(Int32, topics.TOKEN, self._on_token)
+        self._inbox.subscribe(Int32, topics.TOKEN, self._on_token, in_sequence=True)
         self._inbox.subscribe(String, topics.LABEL, lambda label: self._recorder.label(label.message.data))
         self._inbox.subscribe(Int32, "mdl_learner/discard", lambda n: self._recorder.discard(n.message.data))
         self._inbox.sample(Clock, "/clock", self._on_clock)

@@ -7,8 +7,8 @@ tokens that came before it. Here any message empties all the queues, which are t
 import heapq
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from rclpy.callback_groups import ReentrantCallbackGroup
@@ -21,6 +21,7 @@ from lab_common.node import STREAM
 
 BEST_EFFORT = QoSProfile(depth=STREAM.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 SAMPLED = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
+REPAIR_SECONDS = 5.0  # within which a reliable publisher makes up for a lost message
 
 Taken = tuple[Any, dict[str, Any]]  # a message, and the middleware's information on it
 
@@ -31,41 +32,45 @@ class Arrival(NamedTuple):
     lost: int  # messages missing between this one and the one before
 
 
-@dataclass
 class Topic:
-    handle: Callable[[Arrival], None]
-    subscriptions: list[Subscription] = field(default_factory=list)
-    taken: list[Taken] = field(default_factory=list)
-    recent: OrderedDict[tuple[int, int], None] = field(default_factory=OrderedDict)
-    last_number: int | None = None
+    """A best-effort subscription is added once a publisher needs it. Reliable publishers then reach both."""
+
+    def __init__(self, handle: Callable[[Arrival], None], in_sequence: bool = False) -> None:
+        self.handle = handle
+        self.subscriptions: list[Subscription] = []  # the first is the main one
+        self.taken: tuple[list[Taken], list[Taken]] = [], []  # from each
+        self._in_sequence = in_sequence
+        self._recent: OrderedDict[tuple[int, int], None] = OrderedDict()
+        self._last_number: int | None = None
+        self._last_reliable = 0.0
 
     def take_all(self) -> list[tuple[Arrival, "Topic"]]:
-        for subscription in self.subscriptions:
+        arrivals = []
+        for subscription, taken in zip(self.subscriptions, self.taken, strict=False):
             with subscription.handle:
-                for _ in range(subscription.qos_profile.depth):  # bounded, even under a flood
-                    if (taken := subscription.handle.take_message(subscription.msg_type, False)) is None:
-                        break
-                    self.taken.append(taken)
-        batch, self.taken = self.taken, []
-        if len(self.subscriptions) > 1:
-            batch.sort(key=lambda taken: taken[1]["source_timestamp"])
-        return [(self._arrival(*taken), self) for taken in batch if self._is_new(taken[1])]
+                take = partial(subscription.handle.take_message, subscription.msg_type, False)
+                taken += islice(iter(take, None), subscription.qos_profile.depth)  # bounded, even in a flood
+            for message, info in taken:
+                if arrival := self._admit(message, info, reliable=subscription is self.subscriptions[0]):
+                    arrivals.append((arrival, self))
+            taken.clear()
+        return arrivals
 
-    def _is_new(self, info: dict[str, Any]) -> bool:
-        """A reliable publisher reaches both of our subscriptions, so its messages may come twice."""
-        key = info["source_timestamp"], info["publication_sequence_number"]
-        if key in self.recent:
-            return False
-        self.recent[key] = None
-        if len(self.recent) > 2 * STREAM.depth:
-            self.recent.popitem(last=False)
-        return True
-
-    def _arrival(self, message: Any, info: dict[str, Any]) -> Arrival:
-        number, last = info["publication_sequence_number"], self.last_number  # None in some middlewares
-        self.last_number = number
-        lost = max(0, number - last - 1) if number and last else 0
-        return Arrival(message, info["received_timestamp"] / 1e9, lost)
+    def _admit(self, message: Any, info: dict[str, Any], reliable: bool) -> Arrival | None:
+        time = info["received_timestamp"] / 1e9
+        number = info["publication_sequence_number"]  # None in some middlewares
+        lost = max(0, number - self._last_number - 1) if number and self._last_number else 0
+        if reliable:
+            self._last_reliable = time
+        elif lost and self._in_sequence and time - self._last_reliable < REPAIR_SECONDS:
+            return None  # a best-effort copy that overtook a message which is being sent again
+        if (key := (info["source_timestamp"], number)) in self._recent:
+            return None
+        self._recent[key] = None
+        if len(self._recent) > 2 * STREAM.depth:
+            self._recent.popitem(last=False)
+        self._last_number = number
+        return Arrival(message, time, lost)
 
 
 class Passive(ReentrantCallbackGroup):
@@ -80,14 +85,21 @@ class Inbox:
         self._node = node
         self._topics: list[Topic] = []
 
-    def subscribe(self, kind: type, name: str, handle: Callable[[Arrival], None]) -> None:
-        """Take every message from reliable publishers, and what arrives from best-effort ones."""
-        self._topics.append(topic := Topic(handle))
-        wake = partial(self._wake, topic)
+    def subscribe(
+        self, kind: type, name: str, handle: Callable[[Arrival], None], in_sequence: bool = False
+    ) -> None:
+        """Take every message from reliable publishers, and what arrives from best-effort ones.
+
+        `in_sequence` is for a topic that one publisher at a time writes to, and whose order matters.
+        """
+        self._topics.append(topic := Topic(handle, in_sequence))
+        wake, wake_second = (partial(self._wake, taken) for taken in topic.taken)
 
         def also_best_effort(_event: object) -> None:
             if len(topic.subscriptions) == 1:
-                topic.subscriptions.append(self._node.create_subscription(kind, name, wake, BEST_EFFORT))
+                topic.subscriptions.append(
+                    self._node.create_subscription(kind, name, wake_second, BEST_EFFORT)
+                )
 
         events = SubscriptionEventCallbacks(incompatible_qos=also_best_effort)
         topic.subscriptions.append(
@@ -97,7 +109,7 @@ class Inbox:
     def sample(self, kind: type, name: str, handle: Callable[[Arrival], None]) -> None:
         """Take a fast topic's newest messages only when something else arrives, so that it costs little."""
         self._topics.append(topic := Topic(handle))
-        wake = partial(self._wake, topic)
+        wake = partial(self._wake, topic.taken[0])
         topic.subscriptions.append(
             self._node.create_subscription(kind, name, wake, SAMPLED, callback_group=Passive())
         )
@@ -108,6 +120,6 @@ class Inbox:
         for arrival, topic in heapq.merge(*queues, key=lambda item: item[0].time):
             topic.handle(arrival)
 
-    def _wake(self, topic: Topic, message: Any, info: dict[str, Any]) -> None:
-        topic.taken.append((message, info))
+    def _wake(self, taken: list[Taken], message: Any, info: dict[str, Any]) -> None:
+        taken.append((message, info))
         self.deliver()

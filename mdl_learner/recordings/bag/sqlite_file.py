@@ -71,8 +71,12 @@ class SqliteFile:
             except sqlite3.DatabaseError:
                 self.damaged, size = True, size // 2
                 continue
-            if (last := row[0]) is None:
+            if row[0] is None:
                 return
+            if row[0] <= last:  # ids out of order would lead round in circles
+                self.damaged = True
+                return
+            last = row[0]
             yield row
 
 
