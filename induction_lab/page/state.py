@@ -15,7 +15,7 @@ from mdl_learner.recordings.dataset import room_from
 STREAM_LIFE = 1.5  # for which a token, a pose or a classification counts
 NODE_LIFE = 3.5  # for which a node counts as running after its last status; it sends one a second
 HISTORY_SECONDS = 300
-MAX_STATUSES = 200
+MAX_STATUSES = 200  # for each node, and nodes in all
 MAX_DOCUMENT_LENGTH = 2_000_000
 
 BRIDGE, LEARNER, AGENT = "sensor_bridge", "mdl_learner", "cospal_agent"
@@ -40,7 +40,6 @@ class Sample(NamedTuple):
 class View(NamedTuple):
     """The lab at one moment. Never changed once made, so that the server's thread can read it."""
 
-    time: float
     parts: dict[str, Any]  # by the name under which the browser gets each; None for what is not live
     history: tuple[Sample, ...]
 
@@ -113,6 +112,7 @@ class LabState:
 
     def view(self, now: float) -> View:
         parts = {
+            "time": round(now, 2),
             "namespace": self._namespace,
             "room": self._floor_plan(),
             "robots": self._robots(now),
@@ -122,7 +122,7 @@ class LabState:
         for topic in DOCUMENTS:
             node, _, part = topic.partition("/")
             parts[part] = self._documents.get(topic) if self.is_running(node, now) else None
-        return View(now, parts, tuple(self._history))
+        return View(parts, tuple(self._history))
 
     def _floor_plan(self) -> dict[str, Any]:
         names = [self.room.section_name(section) for section in range(self.room.section_count)]

@@ -20,7 +20,7 @@ GREETING_SECONDS = 5.0  # to send the token
 SILENCE_SECONDS = 30.0  # after which a browser that neither asks nor reads is dropped
 MAX_QUESTION_BYTES = 1024
 
-NOTHING = View(0.0, {}, ())
+NOTHING = View({}, ())
 
 
 class Closed(IntEnum):
@@ -78,5 +78,4 @@ def frame(before: View, view: View) -> str:
     changed = {name: part for name, part in view.parts.items() if before.parts.get(name, ...) != part}
     newest = before.history[-1].time if before.history else -math.inf
     samples = [sample for sample in view.history if sample.time > newest]
-    content = {"time": round(view.time, 2), "changed": changed, "samples": samples}
-    return to_json(content, inf_nan_mode="null").decode()
+    return to_json({"changed": changed, "samples": samples}, inf_nan_mode="null").decode()

@@ -16,7 +16,7 @@ def browser():
 @pytest.fixture
 def tab(browser):
     """A tab that must raise no error, open no dialog, and ask for nothing from elsewhere."""
-    tab = browser.new_page(viewport={"width": 1366, "height": 768})
+    tab = browser.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
     tab.set_default_timeout(60_000)
     faults = []
     tab.on("pageerror", faults.append)

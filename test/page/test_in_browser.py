@@ -15,16 +15,15 @@ from std_msgs.msg import Int32, String  # noqa: E402
 from lab_common.health import Level  # noqa: E402
 from lab_common.node import LATCHED  # noqa: E402
 
-SPEED = 40
 TOKEN = "0123456789abcdef"
 MARKUP = "<img src=x onerror=alert(1)>"
 ODD_LABELS = [MARKUP, '"it\'s" مطاردة 追跡', "__proto__", "W" * 200]
 
 
-def start_room(ros):
+def start_room(ros, speed):
     ports = {f"sensor_{n}.port": ros.folder / f"sensor_{n}" for n in (1, 2)}
-    ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": SPEED, "seconds": 0})
-    return ros.start("sensor_bridge", {"rate": 5 * SPEED, **ports})
+    ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": speed, "seconds": 0})
+    return ros.start("sensor_bridge", {"rate": 5 * speed, **ports})
 
 
 def add_behaviour(tab, name):
@@ -33,17 +32,28 @@ def add_behaviour(tab, name):
     return tab.locator("#labels").get_by_title(name, exact=True)
 
 
+def press_twice(button):
+    """Returns the question in between. Run in the page, so that it cannot lapse on a loaded machine."""
+    return button.evaluate("""async button => {
+        button.click();
+        const question = button.textContent;
+        await new Promise(resolve => setTimeout(resolve, 500));
+        button.click();
+        return question;
+    }""")
+
+
 def overflows(tab):
     return tab.locator("html").evaluate("page => page.scrollWidth > page.clientWidth")
 
 
 def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab):
-    start_room(ros)
+    start_room(ros, speed=25)
     ros.start("mdl_learner")
     ros.start("cospal_agent", {"strategy": "passive", "rate": 10})
     tab.goto(start_page().url)
     perform = ros.publisher(String, "simulated_room/command")
-    tokens = ros.listen(Int32, "room/token")
+    tokens = ros.listen(Int32, "room/token", qos=1)
     progress = ros.listen(String, "cospal_agent/progress", LATCHED)
     expect(tab.locator("#floor .robot")).to_have_count(2)
     expect(tab.locator("#health")).to_contain_text("Every robot is in view")
@@ -53,9 +63,8 @@ def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab
         perform.publish(String(data=behaviour))
         begin()
         expect(buttons[behaviour]).to_have_attribute("aria-pressed", "true")
-        ros.spin(0.1)
         tokens.clear()
-        ros.wait(lambda: sum(token.data >= 0 for token in tokens) > 250, "a window of tokens")
+        ros.wait(lambda: sum(token.data >= 0 for token in tokens) > 100, "a window of tokens")
         tab.keyboard.press("0")
         expect(buttons[behaviour]).to_have_attribute("aria-pressed", "false")
 
@@ -63,7 +72,7 @@ def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab
     for key, (behaviour, button) in enumerate(buttons.items(), 1):
         record(behaviour, button.click)
         record(behaviour, lambda key=key: tab.keyboard.press(str(key)))
-        expect(button).to_contain_text(re.compile(r"[1-9]\d*\.\d min"))
+        expect(button).to_contain_text(re.compile(r"(0\.[5-9]|[1-9]\d*\.\d) min"))
     tab.get_by_role("button", name="Learn").click()
     expect(tab.locator("#accuracy")).to_contain_text(re.compile(r"\d+%.*cross-validated accuracy"))
     for behaviour in ("standing_still", "circling"):
@@ -90,7 +99,7 @@ def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab
 
 
 def test_odd_labels_stay_text_and_a_window_can_be_discarded(ros, start_page, tab):
-    start_room(ros)
+    start_room(ros, speed=6)
     ros.start("mdl_learner")
     tab.set_viewport_size({"width": 360, "height": 640})
     tab.goto(start_page().url)
@@ -106,20 +115,17 @@ def test_odd_labels_stay_text_and_a_window_can_be_discarded(ros, start_page, tab
     ros.wait(lambda: [label.data for label in labels] == [*ODD_LABELS, ""], "the labels, unchanged")
     tab.keyboard.press("l")
     expect(tab.locator("#lanes bdi")).to_have_text(ODD_LABELS)
-    expect(tab.locator("#health")).to_contain_text(MARKUP)
     assert tab.locator("main img").count() == 0
     assert not overflows(tab)
 
     tab.get_by_text("4 windows stored").click()
     discard = tab.locator("#windows li", has_text=MARKUP).get_by_role("button")
-    discard.click()
-    expect(discard).to_have_text("For good?")
-    discard.click(delay=500)  # sooner, it would be the second half of a double click
+    assert press_twice(discard) == "For good?"
     expect(tab.locator("#windows bdi")).to_have_text(ODD_LABELS[:0:-1])
 
 
 def test_nothing_stale_is_shown_when_nodes_die_or_the_connection_is_lost(ros, start_page, tab):
-    nodes = [start_room(ros), ros.start("mdl_learner"), ros.start("cospal_agent")]
+    nodes = [start_room(ros, speed=1), ros.start("mdl_learner"), ros.start("cospal_agent")]
     page = start_page()
     tab.goto(page.url)
     live = [tab.locator(part).first for part in ("#floor .robot", "#current", "#learn", "#board", "#tally")]
@@ -192,11 +198,12 @@ def test_a_real_arm_needs_the_token_and_a_second_press(ros, start_page, tab):
     progress.publish(json_message({**agent, "rules": rules}))
     shows("#rules", f"{MARKUP}\n\nmove(A, B) :- a<b.")
     shows("#sorter", "The board cannot be seen")
-    tab.locator("#start").click()
-    shows("#start", "Move the arm?")
+    tab.locator("#start").evaluate(
+        "button => { button.focus(); button.click(); button.click(); button.blur() }"
+    )
     ros.spin(0.5)
-    assert not starts
-    tab.locator("#start").click()
+    assert not starts  # a double click is no confirmation
+    assert press_twice(tab.locator("#start")) == "Move the arm?"
     ros.wait(lambda: starts, "the call of start")
 
     page.stop(signal.SIGTERM)

@@ -46,7 +46,7 @@ async def serving(lab, **settings):
 
     async def tick():
         for number in range(10**9):
-            server.show(View(number, {"number": number, "fixed": "text"}, ()))
+            server.show(View({"number": number, "fixed": "text"}, ()))
             await asyncio.sleep(0.005)
 
     ticker = asyncio.create_task(tick())

@@ -11,23 +11,17 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from std_msgs.msg import Int32, String
 
 from induction_lab.page.state import DOCUMENTS, LabState, Status
-from lab_common.node import LATCHED
+from lab_common.node import LATCHED, Polled
 from mdl_learner.recordings import UNKNOWN, topics
 
 NEWEST = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 DIAGNOSTICS = QoSProfile(depth=500, reliability=ReliabilityPolicy.BEST_EFFORT)  # every room's nodes share it
-
-
-class _Passive(ReentrantCallbackGroup):
-    def can_execute(self, entity: object) -> bool:
-        return False
 
 
 class Listener:
@@ -57,7 +51,7 @@ class Listener:
     def _subscribe(
         self, kind: type, topic: str, callback: Callable[[Any], None], qos: QoSProfile = NEWEST
     ) -> Subscription:
-        return self._node.create_subscription(kind, topic, callback, qos, callback_group=_Passive())
+        return self._node.create_subscription(kind, topic, callback, qos, callback_group=Polled())
 
     def _drain(self, subscription: Subscription) -> None:
         for _ in range(subscription.qos_profile.depth):

@@ -1,30 +1,26 @@
 // The present behaviour, and a lane for each behaviour with its probability over the last minutes.
 
-import { HISTORY_SECONDS } from "./connection.js";
 import { $, html, keyed, setNote, setText, svg } from "./dom.js";
 import { behaviourColour, inOrder } from "./palette.js";
 import { percent, sentence } from "./words.js";
 
 const GAP_SECONDS = 2.5; // samples come once a second; a longer pause is left blank
 
-// Through a Map, since a behaviour may be called `constructor`.
-const byName = (probability) => new Map(Object.entries(probability));
-
-/** Unbroken stretches of [seconds from the chart's left edge, 1 - probability]. */
-function stretchesOf(name, history, now) {
+/** Unbroken stretches of [x, y], each from 0 to 1 across the lane. */
+function stretchesOf(name, history, now, span) {
   const stretches = [];
   let last = -Infinity;
   for (const [time, probability] of history) {
     if (!Object.hasOwn(probability, name)) continue;
     if (time - last > GAP_SECONDS) stretches.push([]);
-    stretches.at(-1).push([(time - now + HISTORY_SECONDS).toFixed(1), (1 - probability[name]).toFixed(3)]);
+    stretches.at(-1).push([(1 - (now - time) / span).toFixed(4), (1 - probability[name]).toFixed(3)]);
     last = time;
   }
   return stretches;
 }
 
 function createLane(name) {
-  const box = { viewBox: `0 0 ${HISTORY_SECONDS} 1`, preserveAspectRatio: "none", "aria-hidden": true };
+  const box = { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true };
   return html(
     "li",
     { class: behaviourColour(name) },
@@ -48,19 +44,23 @@ function whyUnknown(behaviour, model) {
 }
 
 export function showBehaviour({ time, history, behaviour, model }) {
-  const probability = byName(behaviour?.probability ?? {});
+  const probability = new Map(Object.entries(behaviour?.probability ?? {})); // a name may be `constructor`
   const known = probability.has(behaviour?.name);
   setText($("#current"), behaviour?.name ?? "unknown");
   $("#current").className = known ? behaviourColour(behaviour.name) : "unknown";
   setText($("#confidence"), known ? `${percent(probability.get(behaviour.name))} likely` : "");
   setNote($("#reason"), !known && whyUnknown(behaviour, model));
 
+  // The lanes span one minute at first, and widen as the history grows.
+  const minutes = Math.max(1, Math.ceil((time - (history[0]?.[0] ?? time)) / 60));
+  const now = Math.ceil(time); // so that they are painted once a second, rather than at every frame
   const names = inOrder(model.behaviours);
   keyed($("#lanes"), names, createLane).forEach((lane, index) => {
     const name = names[index];
-    drawLane(lane, stretchesOf(name, history, Math.ceil(time)));
+    drawLane(lane, stretchesOf(name, history, now, 60 * minutes));
     lane.classList.toggle("current", name === behaviour?.name);
     setText($(".share", lane), probability.has(name) ? percent(probability.get(name)) : "–");
   });
+  setText($("#time-axis span"), `${minutes} min ago`);
   $("#time-axis").hidden = !names.length;
 }

@@ -40,16 +40,23 @@ function drawPiece(piece, colour) {
   return drawShape(piece, [left, top - lift], `piece ${colour}`, `${piece.name} at ${piece.cell}`);
 }
 
-/** A tick on a piece in its hole; the height on a stack. */
+function drawBadge(cell, side, classes, text) {
+  const [left, top] = centre(cell);
+  const transform = `translate(${left + 16 * side} ${top + 16})`;
+  return svg("g", { class: classes, transform }, svg("circle", { r: 7 }), svg("text", {}, text));
+}
+
+/** A tick where a piece is in the hole, and the number of pieces where there are several. */
 function drawBadges(pieces) {
-  const tops = new Map(pieces.map(({ cell }) => [`${cell.slice(0, 2)}`, cell]));
-  return [...tops.values()]
-    .filter((cell) => cell[2] !== 1)
-    .map((cell) => {
-      const [left, top] = centre(cell);
-      const place = { class: cell[2] ? "height" : "height home", transform: `translate(${left + 16} ${top + 16})` };
-      return svg("g", place, svg("circle", { r: 7 }), svg("text", {}, cell[2] || "✓"));
-    });
+  const stacks = new Map();
+  for (const { cell } of pieces) {
+    const column = `${cell.slice(0, 2)}`;
+    stacks.set(column, [...(stacks.get(column) ?? []), cell]);
+  }
+  return [...stacks.values()].flatMap((cells) => [
+    cells.some((cell) => cell[2] === 0) && drawBadge(cells[0], -1, "mark home", "✓"),
+    cells.length > 1 && drawBadge(cells[0], 1, "mark", cells.length),
+  ]);
 }
 
 function drawGrid([rows, columns]) {
@@ -86,6 +93,6 @@ export function drawBoard(element, { shape, holes, pieces }, attempt) {
     svg("g", {}, holes.map((hole) => drawShape(hole, centre(hole.cell), "hole", `${hole.kind} hole`))),
     svg("g", {}, upwards.map((piece) => drawPiece(piece, colourClass(kinds.indexOf(piece.kind))))),
     attempt ? drawAttempt(attempt) : svg("g"),
-    svg("g", {}, drawBadges(upwards)),
+    svg("g", {}, drawBadges(pieces)),
   ]);
 }

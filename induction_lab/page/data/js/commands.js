@@ -32,7 +32,7 @@ export async function command(name, value) {
 export async function stop() {
   announce("Stopping…", "warn");
   const { success, message } = await send("stop");
-  if (success) announce("The agent has taken the stop.", "good");
+  if (success) announce("The agent confirms Stop.", "good");
   else announce(`Stop is NOT confirmed: ${message}. If the arm is moving, use its emergency stop.`, "bad");
 }
 

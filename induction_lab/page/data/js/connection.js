@@ -1,7 +1,6 @@
 // The link to lab_page: frames come on a WebSocket, and commands go out apart from it, so none waits for a frame.
 
-export const HISTORY_SECONDS = 300;
-
+const HISTORY_SECONDS = 300;
 const FRAME_PATIENCE_MS = 2500; // frames come five times a second
 const COMMAND_PATIENCE_MS = 5000;
 const RETRY_MS = 1000;
@@ -14,7 +13,8 @@ export const hasToken = () => token() !== "";
 
 /**
  * Follow the lab until the link fails, and then try again.
- * `onFrame(lab)` gets all that is known; `onLoss(why)` gets "lost", "full" or "token", which ends the tries.
+ * `onFrame(lab, changed)` gets all that is known, and the parts that are new.
+ * `onLoss(why)` gets "lost", "full" or "token", which ends the tries.
  */
 export function watch(onFrame, onLoss) {
   const socket = new WebSocket(new URL("api/view", location.href).href.replace(/^http/, "ws"));
@@ -41,11 +41,12 @@ export function watch(onFrame, onLoss) {
   socket.onmessage = ({ data }) => {
     // Timers stand still while a laptop sleeps, so a frame from before that may come ahead of the watchdog.
     if (Date.now() - askedAt > FRAME_PATIENCE_MS) return lose("lost");
-    const { time, changed, samples } = JSON.parse(data);
-    const history = [...lab.history, ...samples].filter(([at]) => time - at <= HISTORY_SECONDS);
+    const { changed, samples } = JSON.parse(data);
+    Object.assign(lab, changed);
+    lab.history = [...lab.history, ...samples].filter(([time]) => lab.time - time <= HISTORY_SECONDS);
     expectFrame();
     socket.send("next");
-    onFrame(Object.assign(lab, changed, { time, history }));
+    onFrame(lab, changed);
   };
 }
 

@@ -16,6 +16,8 @@ const LEVELS = [
 const ABSENT = { tone: "plain", sign: "–", name: "Absent" };
 
 function statusesOf({ node, state, statuses, seconds }) {
+  // While all is well with the learner's model and windows, Teach says more of them.
+  if (node === "mdl_learner" && statuses) return statuses.filter(({ part, level }) => level || part === "tokens");
   if (state === "running") return statuses;
   if (state === "absent") return [{ message: `${node} is not running` }];
   return [{ level: 2, message: `${node} has not answered for ${clock(seconds)}; look at its log` }];
@@ -23,11 +25,13 @@ function statusesOf({ node, state, statuses, seconds }) {
 
 function statusItem({ part, level, message }) {
   const { tone, sign, name } = LEVELS[level] ?? ABSENT;
+  const title = sentence((part ?? "").replaceAll("_", " "));
+  const needsTitle = part && !message.startsWith(`${part} `);
   return html(
     "li",
     {},
     html("span", { class: "sign", "data-tone": tone, role: "img", "aria-label": name }, sign),
-    html("span", {}, part && html("b", {}, `${sentence(part.replaceAll("_", " "))}: `), part ? message : sentence(message)),
+    html("span", {}, needsTitle ? [html("b", {}, `${title}: `), message] : sentence(message)),
   );
 }
 

@@ -10,15 +10,16 @@ import { showAttempts, showRules, showSorter } from "./sorter.js";
 import { onTeachingKey, showTeaching } from "./teach.js";
 import { absence, timeOfDay } from "./words.js";
 
-// A panel is drawn only while the parts that it needs are live; otherwise it says what became of its node.
+// A panel is drawn when a part that it `follows` has changed, and only while those that it `needs` are live.
+// Otherwise it says what became of its node.
 const PANELS = [
-  { id: "room", show: showRoom, needs: [] },
-  { id: "teach", show: showTeaching, needs: ["windows", "model"], node: "mdl_learner" },
-  { id: "behaviour", show: showBehaviour, needs: ["model"], node: "mdl_learner" },
-  { id: "sorter", show: showSorter, needs: ["progress"], node: "cospal_agent" },
-  { id: "attempts", show: showAttempts, needs: ["progress"], node: "cospal_agent" },
-  { id: "rules", show: showRules, needs: ["progress"], node: "cospal_agent" },
-  { id: "health", show: showHealth, needs: [] },
+  { id: "room", show: showRoom, follows: ["time"] },
+  { id: "teach", show: showTeaching, follows: ["windows", "model", "robots"], needs: ["windows", "model"], node: "mdl_learner" },
+  { id: "behaviour", show: showBehaviour, follows: ["time"], needs: ["model"], node: "mdl_learner" },
+  { id: "sorter", show: showSorter, follows: ["progress", "board"], needs: ["progress"], node: "cospal_agent" },
+  { id: "attempts", show: showAttempts, follows: ["progress"], needs: ["progress"], node: "cospal_agent" },
+  { id: "rules", show: showRules, follows: ["progress"], needs: ["progress"], node: "cospal_agent" },
+  { id: "health", show: showHealth, follows: ["health"] },
 ];
 
 let lastFrameAt = null;
@@ -34,8 +35,9 @@ function setConnection(text, tone, explanation) {
   setNote($("#offline"), explanation);
 }
 
-function draw({ id, show, needs, node }, lab) {
+function draw({ id, show, follows, needs = [], node }, lab, changed) {
   if (!needs.every((part) => lab[part])) return setAbsence(id, absence(lab, node));
+  if (!follows.some((part) => part in changed)) return;
   try {
     setAbsence(id, "");
     show(lab);
@@ -44,7 +46,7 @@ function draw({ id, show, needs, node }, lab) {
   }
 }
 
-function onFrame(lab) {
+function onFrame(lab, changed) {
   lastFrameAt = Date.now();
   const room = lab.namespace === "/" ? "" : lab.namespace;
   setText($("#namespace"), room);
@@ -52,7 +54,7 @@ function onFrame(lab) {
   setConnection("Live", "good", "");
   setNote($("#recording"), lab.windows?.open && `Recording ${lab.windows.open}`);
   $("main").hidden = false;
-  for (const panel of PANELS) draw(panel, lab);
+  for (const panel of PANELS) draw(panel, lab, changed);
 }
 
 function explain(why) {

@@ -6,7 +6,7 @@ import { colourClass } from "./palette.js";
 const SIZE = 400; // drawing units along the room's longer side
 const MARGIN = 2;
 const RADIUS = 13;
-const TRAIL_SECONDS = 8;
+const TRAIL_SECONDS = 10;
 
 const [sectionLayer, trailLayer, robotLayer] = [svg("g"), svg("g"), svg("g")];
 $("#floor").append(sectionLayer, trailLayer, robotLayer);

@@ -20,6 +20,12 @@ const WORLDS = { grid: "simulated grid", ros2_control: "arm", grbl: "gantry" };
 
 let hasArm = true;
 
+function showLeftOver(pieces) {
+  $("#left-over").hidden = !pieces.length;
+  setText($("#left-over summary"), `Why ${count(pieces.length, "piece")} cannot go in`);
+  fill($("#left-over ul"), pieces.map(({ piece, why }) => html("li", {}, html("b", {}, `${piece}: `), why)));
+}
+
 export function showSorter({ progress, board }) {
   const { state, message, world, strategy, rules, recent, solution } = progress;
   const busy = BUSY.includes(state);
@@ -27,12 +33,12 @@ export function showSorter({ progress, board }) {
   setText($("#sorter .aside"), `${WORLDS[world] ?? world} · ${strategy}`);
   setText($("#agent-state"), sentence(state));
   $("#agent-state").dataset.tone = TONES[state] ?? "plain";
-  setText($("#agent-message"), message === state ? "" : sentence(message));
+  setText($("#agent-message"), sentence(message.replace(new RegExp(`^${state}([:;] |$)`), "")));
 
   $("#board").toggleAttribute("hidden", !board);
   $("#board-unseen").hidden = Boolean(board);
   if (board) drawBoard($("#board"), board, busy && recent.at(-1));
-  fill($("#left-over"), (solution?.left ?? []).map(({ piece, why }) => html("li", {}, `${piece}: ${why}`)));
+  showLeftOver(solution?.left ?? []);
 
   $("#start").disabled = state === "exploring" || state === "stopping";
   $("#solve").disabled = state === "solving" || state === "stopping" || !rules.length;
@@ -62,7 +68,7 @@ export function showAttempts({ progress }) {
     attempts: progress.attempts,
     legal: progress.legal,
     surprises: progress.surprises,
-    "since the last": progress.since_surprise,
+    "since a surprise": progress.since_surprise,
   };
   const figure = ([name, value]) => html("div", {}, html("dt", {}, name), html("dd", {}, value.toLocaleString("en")));
   const none = html("tr", {}, html("td", { colspan: 4 }, "None since the agent's node started."));
@@ -70,9 +76,14 @@ export function showAttempts({ progress }) {
   fill($("#attempts tbody"), progress.recent.length ? progress.recent.toReversed().map(attemptRow) : [none]);
 }
 
+/** A clause comes with one goal a line; here they flow, and break only between goals. */
+function ruleItem({ english, prolog }) {
+  const goals = prolog.split("\n").flatMap((line) => [html("span", {}, line.trim()), " "]);
+  return html("li", {}, html("p", {}, english), html("pre", {}, goals));
+}
+
 export function showRules({ progress: { rules } }) {
-  const item = ({ english, prolog }) => html("li", {}, html("p", {}, english), html("pre", {}, prolog));
-  fill($("#rules ol"), rules.map(item));
+  fill($("#rules ol"), rules.map(ruleItem));
   setText($("#rules .aside"), rules.length ? count(rules.length, "rule") : "");
   $("#no-rules").hidden = rules.length > 0;
 }
