@@ -9,8 +9,8 @@ from cospal_agent.world import Cell, Move
 LegalMoves = Callable[[Board], Iterable[Move]]
 
 
-def reachable_holes(board: Board, piece: Piece, legal_moves: LegalMoves) -> set[Column]:
-    """The holes that the piece could get into, in any number of moves, if it were alone on the board."""
+def reachable_holes(board: Board, piece: Piece, legal_moves: LegalMoves, detours: bool) -> set[Column]:
+    """The holes that the piece could enter if it were alone: in one move, or with `detours` in several."""
     start = (*piece.cell[:2], min(piece.cell[2], 1))
     reached: set[Cell] = {start}
     frontier = {start}
@@ -22,7 +22,7 @@ def reachable_holes(board: Board, piece: Piece, legal_moves: LegalMoves) -> set[
         moves = map(ends, legal_moves(replace(board, pieces=copies)))
         found = {target for source, target in moves if source in asked and target[2] <= 1} - reached
         reached |= found
-        frontier = frontier - asked | {cell for cell in found if cell[2] == 1}
+        frontier = frontier - asked | {cell for cell in found if detours and cell[2] == 1}
     return {(x, y) for x, y, z in reached if z == 0 and (x, y) in board.hole_at}
 
 

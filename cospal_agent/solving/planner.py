@@ -73,10 +73,14 @@ def _ranked(board: Board, goals: Mapping[str, Column], legal_moves: LegalMoves) 
         if not _imaginable(board, source, target):
             continue
         piece = board.piece_at[source]
-        change = IN_THE_WAY * (wanted[target[:2]] - wanted[source[:2]])
-        if hole := goals.get(piece.name):
+        hole = goals.get(piece.name)
+        is_waiting = hole is not None and source != (*hole, 0)
+        hindered = wanted[target[:2]] - wanted[source[:2]] + is_waiting  # it is not in its own way
+        change = IN_THE_WAY * hindered
+        if hole:
             change += _errand(target, hole) - _errand(source, hole)
-            change += IN_THE_WAY * (source != (*hole, 0))  # it was not in its own way
+        if is_waiting and hindered < 0:
+            change += IN_THE_WAY // 2  # clear other pieces first: this one may then go straight to its hole
         yield change, move
 
 

@@ -98,15 +98,18 @@ class Solver:
         return Solution(board, tuple(self._steps), left, all(reason.no_room for reason in reasons.values()))
 
     def _goals(self, board: Board) -> dict[str, Column]:
-        self._options = {
-            piece.name: reachable_holes(board, piece, self._learner.theory.legal_moves)
-            for piece in board.pieces
-        }
-        untried = {
-            name: [hole for hole in holes if self._failures[name, (*hole, 0)] < TRIES]
-            for name, holes in self._options.items()
-        }
-        return assign(board, untried)
+        goals = {piece.name: piece.cell[:2] for piece in board.pieces if piece.cell[2] == 0}
+        legal_moves = self._learner.theory.legal_moves
+        for detours in (False, True):  # the first is quicker, and often enough
+            if len(goals) < len(board.pieces):
+                self._options = {
+                    p.name: reachable_holes(board, p, legal_moves, detours) for p in board.pieces
+                }
+                goals = assign(board, {name: self._worth_trying(name) for name in self._options})
+        return goals
+
+    def _worth_trying(self, piece: str) -> list[Column]:
+        return [hole for hole in self._options[piece] if self._failures[piece, (*hole, 0)] < TRIES]
 
     def _legal_moves(self, board: Board) -> set[Move]:
         """What the theory allows, less what has kept failing."""

@@ -48,7 +48,11 @@ ModesOption = Annotated[
 def explore(
     strategies: Annotated[
         list[Strategy] | None,
-        typer.Option("--strategy", help="How to choose moves; repeat it to compare.  [default: curious]"),
+        typer.Option(
+            "--strategy",
+            metavar="NAME",
+            help="curious (the default), bootstrap or passive; repeat it to compare.",
+        ),
     ] = None,
     attempts: Annotated[
         int, typer.Option(min=1, help="Stop after this many, or when curious has nothing left to test.")

@@ -47,6 +47,12 @@ def test_unstacks_and_frees_a_covered_hole():
     assert str(solution.steps[-1]) == "square_1 from (1, 1, 1) into the hole at (0, 0)"
 
 
+def test_sets_no_piece_aside_that_could_wait_for_its_hole():
+    pieces = [Piece("square", (2, 0, 1)), Piece("cross", (2, 0, 2)), Piece("star", (2, 5, 1))]
+    solution = solved(Board(holes=[SQUARE_HOLE, Hole("cross", (2, 5))], pieces=pieces))
+    assert [step.piece for step in solution.steps] == ["star_1", "cross_1", "square_1"]
+
+
 def test_says_why_each_piece_stays_out():
     pieces = [Piece("square", (1, 1, 1)), Piece("square", (1, 2, 1)), Piece("square", (1, 3, 1), 4)]
     solution = solved(Board(holes=[SQUARE_HOLE], pieces=[*pieces, Piece("star", (1, 4, 1))]))
