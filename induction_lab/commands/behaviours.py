@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 MAX_NOTES = 10
+ARCS = 40
 
 
 class Method(StrEnum):
@@ -242,7 +243,12 @@ def show(
     prototypes: Annotated[
         int, typer.Option("--prototypes", "-k", min=0, max=100, help="How many to list.")
     ] = 3,
-    arcs: Annotated[int, typer.Option(min=1, help="Draw no more than this many of the likeliest arcs.")] = 40,
+    arcs: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help=f"Keep this many of the likeliest arcs.  [default: {ARCS}; in SVG, what fits]"
+        ),
+    ] = None,
 ) -> None:
     """Draw a model's automata, and list their prototypes."""
     from lab_common.files import write_atomically
@@ -252,17 +258,19 @@ def show(
     _spare([output], model_file)
     model = recognition.Model.load(model_file)
     suffix = output.suffix.lower() if output else ""
-    drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT, ".svg": Drawing.SVG}.get(suffix, Drawing.TEXT)
+    drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT, ".svg": Drawing.SVG}.get(
+        suffix, Drawing.TEXT
+    )
     with _naming(model_file):
         names = [model.find(name) for name in behaviours or model.behaviours]
     if drawing is Drawing.DOT:
-        text = recognition.to_dot(model, names, arcs)
+        text = recognition.to_dot(model, names, arcs or ARCS)
     elif drawing is Drawing.SVG:
         from induction_lab.reports.learning import model_svg
 
         text = model_svg(model, names, arcs)
     else:
-        text = model_text(model, names, prototypes, arcs)
+        text = model_text(model, names, prototypes, arcs or ARCS)
     if output:
         write_atomically(output, text + "\n")
     else:

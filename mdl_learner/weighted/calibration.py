@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdl_learner.recognition.classification import probabilities
-from mdl_learner.weighted.history import Flags, Floats, Ints
+from mdl_learner.weighted.history import Floats, Ints
 from mdl_learner.weighted.sample import Sample
 
 TEMPERATURES = np.geomspace(1, 16, 29)
@@ -26,20 +26,18 @@ class Usual(NamedTuple):
         return lengths * self.rate + SPREADS * self.spread * _scale(lengths)
 
 
-def temperature(bits: Floats, sample: Sample) -> float:
+def temperature(bits: Floats, labels: Ints) -> float:
     """The one at which the pieces' labels are cheapest to code. `bits` is shaped (pieces, behaviours)."""
     some = slice(None, None, -(-len(bits) // MAX_PIECES))
-    bits, labels = bits[some], sample.behaviour[some]
-    costs = [
-        -np.log2(
-            _labelled_so(probabilities(bits, candidate)[np.arange(len(bits)), labels], bits.shape[1])
-        ).sum()
-        for candidate in TEMPERATURES
-    ]
+    bits, labels = bits[some], labels[some]
+    costs = []
+    for candidate in TEMPERATURES:
+        own = probabilities(bits, candidate)[np.arange(len(bits)), labels]
+        costs.append(-np.log2(_labelled_so(own, bits.shape[1])).sum())
     return round(float(TEMPERATURES[np.argmin(costs)]), 2)
 
 
-def trust(bits: Floats, sample: Sample, strings: int) -> Floats:
+def trust(bits: Floats, sample: Sample, strings: int, temperature: float) -> Floats:
     """For each training string, the probability that its label is right."""
     count = bits.shape[1]
     totals = (
@@ -49,16 +47,15 @@ def trust(bits: Floats, sample: Sample, strings: int) -> Floats:
     labels = np.zeros(strings, np.intp)
     labels[sample.string] = sample.behaviour
     evidence = totals * (2 * SETTLED / lengths.clip(2 * SETTLED))[:, None]
-    own = probabilities(evidence, temperature(bits, sample))[np.arange(strings), labels]
+    own = probabilities(evidence, temperature)[np.arange(strings), labels]
     right = (1 - MISLABELLED) * own / _labelled_so(own, count)
     # A label is doubted only against a majority of its behaviour's readings.
     trusted = np.bincount(labels, right * lengths, count) / np.bincount(labels, lengths, count)
     return np.where(trusted[labels] > 0.5, right, 1.0)
 
 
-def usual(bits: Floats, lengths: Ints, trusted: Flags) -> Usual:
+def usual(bits: Floats, lengths: Ints) -> Usual:
     """From one behaviour's pieces and their held-out costs."""
-    bits, lengths = bits[trusted], lengths[trusted]
     rate = bits.sum() / lengths.sum()
     spread = np.sqrt(np.mean(((bits - rate * lengths) / _scale(lengths)) ** 2))
     return Usual(round(float(rate), 3), round(max(float(spread), MIN_SPREAD), 3))

@@ -78,7 +78,7 @@ class WeightedCoder:
 
     def _table(self, users: Sequence[tuple[int | slice, Weights]]) -> tuple[Ints, Floats]:
         """One machine's states in order, and their weights in every concept. A last row is for the rest."""
-        states = np.array(sorted({state for _, weights in users for state in weights.states.tolist()}))
+        states = np.unique(np.concatenate([weights.states for _, weights in users]), return_index=True)[0]
         table = np.zeros((self._count, len(states) + 1), np.float32)
         for concepts, weights in users:
             table[concepts, np.searchsorted(states, weights.states)] += weights.bits

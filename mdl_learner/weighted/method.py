@@ -16,15 +16,15 @@ from mdl_learner.weighted.calibration import Usual
 from mdl_learner.weighted.code import Weights
 from mdl_learner.weighted.concept import Family, WeightedConcept
 from mdl_learner.weighted.fitting import QuestionFit
-from mdl_learner.weighted.history import Floats
+from mdl_learner.weighted.history import Flags, Floats
 from mdl_learner.weighted.plain_scheme import PlainScheme
 from mdl_learner.weighted.questions import Scheme
 from mdl_learner.weighted.room_scheme import RoomScheme
-from mdl_learner.weighted.sample import draw
+from mdl_learner.weighted.sample import FOLDS, Sample, draw
 
-ROUNDS = 5
-TRUST_BEFORE = (2,)  # the rounds before which labels are checked
-DOUBTED = 0.1
+ROUNDS = 3
+AMPLE_PIECES = 100  # held out, for each behaviour
+DOUBTED = 0.1  # the user is told of strings that are trusted less than this
 
 
 def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induced:
@@ -37,30 +37,43 @@ def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induce
     asked = scheme.ask(sample.history, np.flatnonzero(sample.weight))
     fits = [QuestionFit(rows, sample, len(names)) for rows in asked if len(rows.answer)]
 
-    def held_out_bits() -> Floats:
-        return np.sum([fit.held_out_bits() for fit in fits], axis=0).T
-
-    trust = np.ones(len(lessons))
-    for done in range(ROUNDS):
-        progress(done, ROUNDS)
-        if done in TRUST_BEFORE:
-            trust = calibration.trust(held_out_bits(), sample, len(lessons))
-            for fit in fits:
-                fit.trust(trust[sample.string])
-        for fit in fits:
-            fit.refine()
-
-    bits = held_out_bits()
+    bits, held_out = _try_out(fits, sample, progress)
+    temperature = calibration.temperature(bits[held_out], sample.behaviour[held_out])
+    trust = calibration.trust(bits, sample, len(lessons), temperature)
+    for fit in fits:
+        fit.refine(trust[sample.string], ROUNDS)
     family = Family(alphabet, scheme, [weights for fit in fits for weights in fit.weights(None)])
+    model_bits = np.sum([fit.model_bits() for fit in fits], axis=0)
+    readings = np.bincount(behaviours, [len(lesson.symbols) for lesson in lessons])
+    rates = np.sum([fit.data_bits() for fit in fits], axis=0) / np.bincount(sample.behaviour, sample.length)
     concepts = {}
     for behaviour, name in enumerate(names):
         pieces = sample.behaviour == behaviour
-        usual = calibration.usual(
-            bits[pieces, behaviour], sample.length[pieces], trust[sample.string[pieces]] > 0.5
-        )
+        pieces &= trust[sample.string] > 0.5
+        usual = calibration.usual(bits[pieces, behaviour], sample.length[pieces])
+        sizes = (round(float(size[behaviour]), 1) for size in (model_bits, rates * readings))
         own = [weights for fit in fits for weights in fit.weights(behaviour)]
-        concepts[name] = WeightedConcept(family, own, usual, 0.0, 0.0, partial(training.strings, name))
-    return Induced(concepts, calibration.temperature(bits, sample), np.flatnonzero(trust < DOUBTED).tolist())
+        concepts[name] = WeightedConcept(family, own, usual, *sizes, partial(training.strings, name))
+    return Induced(concepts, temperature, np.flatnonzero(trust < DOUBTED).tolist())
+
+
+def _try_out(fits: Sequence[QuestionFit], sample: Sample, progress: Progress) -> tuple[Floats, Flags]:
+    """Fit without each fold in turn: the bits of each piece as each behaviour, and whether it was held out.
+
+    With ample data one fold is enough, and a piece's own counts hardly change what it costs.
+    """
+    bits = np.zeros((len(sample.fold), sample.behaviour.max() + 1))
+    held_out = np.zeros(len(sample.fold), bool)
+    for fold in range(FOLDS):
+        progress(fold, FOLDS + 1)
+        for fit in fits:
+            fit.forget()
+            fit.refine((sample.fold != fold).astype(float), ROUNDS)
+        bits[~held_out] = np.sum([fit.piece_bits() for fit in fits], axis=0).T[~held_out]
+        held_out |= sample.fold == fold
+        if held_out.sum() >= AMPLE_PIECES * sample.cuts * bits.shape[1]:
+            break
+    return bits, held_out
 
 
 def to_json(concepts: Mapping[str, WeightedConcept]) -> dict[str, Any]:

@@ -104,7 +104,9 @@ class Asked(NamedTuple):
 
     def _value(self, name: str) -> Ints:
         register = self.question.registers[name]
-        return np.take(register.merged, self.values(register.source)) if register.source else self.values(name)
+        return (
+            np.take(register.merged, self.values(register.source)) if register.source else self.values(name)
+        )
 
 
 class Scheme(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 
 from mdl_learner.weighted.history import Floats, History, Ints
 
-FOLDS = 5
+FOLDS = 4
 PIECE = (100, 250)  # readings, least and most. Most pieces start in mid-behaviour, as live windows do.
 MAX_CUTS = 4  # a small sample is cut several times over, in different places
 AMPLE_READINGS = 150_000  # one cut is enough for this many
