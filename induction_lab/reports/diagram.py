@@ -62,12 +62,13 @@ class Edge:
 def draw_diagram(nodes: Mapping[Hashable, Node], edges: Sequence[Edge], colour: str = MUTED) -> Drawing:
     """The nodes in ranks, so that most arrows point downwards."""
     numbers = {key: number for number, key in enumerate(nodes)}
-    graph = AGraph(directed=True, strict=False, nodesep=0.16, ranksep=0.28)
+    graph = AGraph(directed=True, strict=False, nodesep=0.24, ranksep=0.28)
     for key, node in nodes.items():
         width, height = ((side + 6 * node.double) / _POINTS_AN_INCH for side in (node.width, node.height))
-        graph.add_node(numbers[key], label="", shape="box", fixedsize=True, width=width, height=height)
+        shape = "ellipse" if node.rounded and node.width == node.height < 40 else "box"
+        graph.add_node(numbers[key], label="", shape=shape, fixedsize=True, width=width, height=height)
     for number, edge in enumerate(edges):
-        space = {"label": _blank(text_width(edge.label, SMALL_FONT) + 6)} if edge.label else {}
+        space = {"label": _blank(text_width(edge.label, SMALL_FONT) + 10)} if edge.label else {}
         graph.add_edge(numbers[edge.source], numbers[edge.target], str(number), arrowsize=0.8, **space)
     graph.layout("dot")
 

@@ -1,6 +1,6 @@
 """A picture as plain shapes and texts, which data/drawing.svg turns into SVG.
 
-Texts stay texts, so the viewer's fonts set any script. Points are complex numbers in pixels, with y downwards.
+Texts stay texts, so the viewer's fonts set any script. A point is a complex number of pixels, y downwards.
 """
 
 from collections.abc import Sequence

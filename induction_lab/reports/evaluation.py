@@ -1,4 +1,4 @@
-"""The report of `evaluate` and `cross-validate`: confusions, accuracy against length, and the worst windows."""
+"""The report of `evaluate` and `cross-validate`: confusions, accuracy by length, and the worst windows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

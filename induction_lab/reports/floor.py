@@ -12,8 +12,6 @@ from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, pat
 from lab_common.room import Room
 from mdl_learner.recognition.training import runs_of
 
-MAX_MOVES = 60  # of one robot in one picture of paths
-
 
 class FloorPlan(Drawing):
     """The room from above, with the far wall at the top."""
@@ -86,7 +84,7 @@ def draw_paths(room: Room, tokens: ArrayLike) -> Drawing:
                 Text(plan.centre(section) - corner, room.section_name(section), 11, MUTED, "start")
             )
     for robot, sections in enumerate(room.sections(tokens).T):
-        visits, stays = (values[: MAX_MOVES + 1] for values in runs_of(sections))
+        visits, stays = runs_of(sections)
         _draw_path(plan, robot, visits.tolist(), (stays / stays.sum()).tolist())
     return plan
 

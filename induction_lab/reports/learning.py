@@ -10,9 +10,8 @@ from lab_common.files import write_atomically
 from lab_common.room import Room
 from mdl_learner.recognition import Model
 
-PROTOTYPES = 4
+PROTOTYPES = 3
 RULES = 3
-MAX_ARCS = 24  # of one machine
 
 
 def write_learning_report(path: Path, model: Model, source: str) -> None:
@@ -22,9 +21,7 @@ def write_learning_report(path: Path, model: Model, source: str) -> None:
         source=source,
         model=model,
         room=alphabet if isinstance(alphabet, Room) else None,
-        machines={
-            name: draw_machines(concept, alphabet, MAX_ARCS) for name, concept in model.concepts.items()
-        },
+        machines={name: draw_machines(concept, alphabet) for name, concept in model.concepts.items()},
         rules={name: concept.rules(RULES) for name, concept in model.concepts.items()},
         prototypes={
             name: [(spell(alphabet, found.symbols), found.bits) for found in concept.prototypes(PROTOTYPES)]
@@ -34,7 +31,7 @@ def write_learning_report(path: Path, model: Model, source: str) -> None:
     write_atomically(path, page)
 
 
-def model_svg(model: Model, names: Sequence[str], max_arcs: int) -> str:
+def model_svg(model: Model, names: Sequence[str], max_arcs: int | None = None) -> str:
     """The automata of the named behaviours, one behaviour above the next."""
-    machines = {name: draw_machines(model.concepts[name], model.alphabet, max_arcs) for name in names}
+    machines = {name: draw_machines(model.concepts[name], model.alphabet, max_arcs).all for name in names}
     return render("model.svg", model=model, machines=machines)

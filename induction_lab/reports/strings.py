@@ -12,7 +12,7 @@ from mdl_learner.recognition import symbol_name
 from mdl_learner.recognition.training import runs_of
 from mdl_learner.recordings import Alphabet
 
-MAX_STAYS = 16  # spelled out
+MAX_STAYS = 24  # that are spelled out and drawn
 
 
 @dataclass(frozen=True)
@@ -27,5 +27,5 @@ def spell(alphabet: Alphabet, symbols: ArrayLike) -> Spelling:
     values, repeats = runs_of(symbols)
     names = (symbol_name(alphabet, symbol) for symbol in values[:MAX_STAYS].tolist())
     stays = list(zip(names, repeats[:MAX_STAYS].tolist(), strict=True))
-    paths = draw_paths(alphabet, symbols) if isinstance(alphabet, Room) else None
+    paths = draw_paths(alphabet, symbols[: repeats[:MAX_STAYS].sum()]) if isinstance(alphabet, Room) else None
     return Spelling(stays, len(values) - len(stays), paths)

@@ -19,9 +19,7 @@ _ENVIRONMENT = Environment(
     lstrip_blocks=True,
 )
 _ENVIRONMENT.filters.update(
-    clock=text.clock,
     counted=text.counted,
-    duration=text.duration,
     percent=text.percent,
     shorten=text.shorten,
     signed=text.signed,

@@ -46,14 +46,14 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 
 
-def clock(readings: float) -> str:
-    """The time that so many readings take, as h:mm:ss."""
-    minutes, seconds = divmod(int(readings / RATE), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+def clock(time: float) -> str:
+    """Seconds as h:mm:ss."""
+    minutes, seconds = divmod(round(abs(time)), 60)
+    return f"{'-' * (time <= -1)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
 def duration(readings: float) -> str:
     seconds = readings / RATE
     if seconds < 100:
         return f"{seconds:.1f} s" if seconds < 9.95 else f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,111 @@
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from induction_lab.reports.floor import draw_paths
+from induction_lab.reports.learning import model_svg, write_learning_report
+from induction_lab.reports.machines import MAX_ARCS, MOVES, draw_machines
+from induction_lab.reports.strings import MAX_STAYS, spell
+from lab_common.room import Room
+from mdl_learner.recognition import combine, learn
+from mdl_learner.recordings import Window
+from test.reports.examples import BEHAVIOURS, Page, windows_of
+
+
+def learned(alphabet, method="weighted", **strings):
+    windows = [Window(np.array(symbols, np.int32), name) for name, symbols in strings.items()]
+    return learn(windows, alphabet, method)
+
+
+def texts(drawing):
+    return [text.text for text in drawing.texts]
+
+
+def report(model, tmp_path):
+    write_learning_report(tmp_path / "report.html", model, "data.csv")
+    return Page(tmp_path / "report.html")
+
+
+def test_each_behaviour_has_its_bits_machines_and_prototypes(model, tmp_path):
+    page = report(model, tmp_path)
+    for name, concept in model.concepts.items():
+        assert page.row(name)[:3] == ["1,200", f"{concept.model_bits:,.0f}", f"{concept.data_bits:,.0f}"]
+        assert f"{concept.prototypes(3)[0].bits:.1f} bits" in page.text
+    pictures = [value for name, value in page.attributes if name == "aria-label"]
+    assert pictures.count("robot2") == pictures.count("Paths of prototype 1") == len(BEHAVIOURS)
+
+
+def test_a_robots_machine_lies_on_the_floor_with_its_stays_and_chances():
+    room = Room()
+    tour = [room.parse(name) for name in ("ad", "bd", "ad", "bd", "ad", "bd", "ad", "cd") for _ in range(10)]
+    model = learned(room, tour=tour * 20 + tour[:1], still=[0] * 50)
+    first, second = draw_machines(model.concepts["tour"], room).robots
+    place = {text.text: text.at for text in first.drawing.texts}
+    assert place["a"].imag == place["b"].imag < place["c"].imag
+    assert place["a"].real == place["c"].real < place["b"].real
+    assert sorted(text for text in texts(first.drawing) if "%" in text) == ["100%", "100%", "25%", "75%"]
+    assert texts(first.drawing).count("2.0 s") == 3
+    assert texts(second.drawing) == ["d", "no exit"]
+
+
+def test_a_path_starts_in_the_robots_section():
+    room = Room()
+    plan = draw_paths(room, [room.parse("bc")])
+    starts = {
+        shape.tooltip: shape.path[1:].split("h")[0].split(",") for shape in plan.shapes if shape.tooltip
+    }
+    (x1, y1), (x2, y2) = (map(float, starts[robot]) for robot in room.robots)
+    assert x2 < plan.width / 2 < x1
+    assert y1 < plan.height / 2 < y2
+
+
+def test_only_the_beginning_of_a_long_window_is_spelled_and_drawn():
+    spelling = spell(Room(), np.arange(1000) // 2 % 16)
+    assert spelling.stays[:2] == [("aa", 2), ("ab", 2)]
+    assert len(spelling.stays) == MAX_STAYS == 500 - spelling.more
+    assert spelling.paths == draw_paths(Room(), np.arange(2 * MAX_STAYS) // 2 % 16)
+
+
+@pytest.mark.parametrize(("asked", "drawn"), [(None, MOVES), (5, 5), (10_000, MAX_ARCS)])
+def test_a_large_machine_is_reduced_and_says_so(asked, drawn):
+    alphabet = tuple(f"s{number}" for number in range(60))
+    model = learned(alphabet, noise=np.random.default_rng(0).integers(60, size=300), still=[0] * 9)
+    machine = draw_machines(model.concepts["noise"], alphabet, asked).whole
+    assert sum("%" in text for text in texts(machine.drawing)) == drawn
+    assert machine.note.startswith(f"{drawn} of 2")
+
+
+def test_the_papers_automaton_has_its_symbols_on_the_arrows(tmp_path):
+    model = learned(("left", "right"), "paper", swing=[0, 1] * 30, stay=[0] * 30)
+    machine = draw_machines(model.concepts["swing"], model.alphabet).whole
+    assert sorted(texts(machine.drawing)) == ["0", "1", "left", "right"]
+    assert "a final state a double one" in report(model, tmp_path).text
+
+
+@pytest.mark.parametrize("method", ["weighted", "paper"])
+@pytest.mark.parametrize("connective", ["and", "or"])
+def test_combined_concepts_are_drawn_even_if_empty(method, connective, tmp_path):
+    model = learned(Room(), method, one=[0, 1] * 30, other=[2, 3] * 30)
+    model = combine(model, connective, ["one", "other"], "both")
+    assert f"Combined: one {connective} other" in report(model, tmp_path).text
+    drawn = set(ElementTree.fromstring(model_svg(model, ["both"])).itertext())
+    assert ({"ab", "ad"} <= drawn) == (connective == "or")
+
+
+@pytest.mark.parametrize(
+    "room",
+    [
+        Room(columns=4, rows=3, robots=("one", "two", "three")),
+        Room(columns=3, rows=1, robots=("one",)),
+        Room(columns=12, rows=12),
+    ],
+    ids=str,
+)
+def test_other_rooms_have_a_machine_for_each_robot(room, tmp_path):
+    page = report(learn(windows_of(room, ("patrolling", "random_walking"), count=2), room), tmp_path)
+    assert [page.attributes.count(("aria-label", robot)) for robot in room.robots] == [2] * len(room.robots)
+
+
+def test_the_same_model_gives_the_same_picture(model):
+    assert model_svg(model, model.behaviours) == model_svg(model, model.behaviours)
