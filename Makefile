@@ -15,6 +15,10 @@ ROS_EXTRA := ros,
 PINS ?= -c constraints.txt
 endif
 
+# Gazebo's environment has its own ROS, from the wheels, and must not see a sourced one.
+CONDA ?= $(firstword $(shell which micromamba mamba conda 2>/dev/null))
+WITHOUT_ROS := env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH -u GZ_CONFIG_PATH
+
 .PHONY: demo test lint gazebo test-gazebo clean
 
 demo: $(VENV)/.run
@@ -28,6 +32,12 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 
+gazebo: .gazebo/.ready
+	$(WITHOUT_ROS) .gazebo/bin/python -m induction_lab.demo.gazebo config/gazebo.yaml config/gazebo_board.yaml
+
+test-gazebo: .gazebo/.ready
+	$(WITHOUT_ROS) .gazebo/bin/python -m pytest -m gazebo test/arm
+
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
 
@@ -38,6 +48,13 @@ $(VENV)/.run: setup.py constraints.txt | $(BIN)/python
 $(VENV)/.test: setup.py constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet $(PINS) --editable ".[$(ROS_EXTRA)test]"
 	touch $@ $(VENV)/.run
+
+.gazebo/.ready: environment.yml setup.py constraints.txt
+	$(if $(CONDA),,$(error Gazebo comes from conda-forge: install micromamba, mamba or conda first))
+	rm -rf .gazebo
+	$(CONDA) env create --yes --quiet --prefix $(CURDIR)/.gazebo --file environment.yml
+	$(WITHOUT_ROS) .gazebo/bin/python -m pip install --quiet -c constraints.txt --editable ".[ros,test]"
+	touch $@
 
 clean:
 	rm -rf $(VENV) .gazebo build dist *.egg-info

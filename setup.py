@@ -39,7 +39,7 @@ setup(
         "rich>=13",
         "rosbags>=0.11",
         "scipy>=1.11",
-        "typer>=0.16",
+        "typer>=0.16,<0.29",  # 0.29 loads pydantic, which adds 0.1 s to every command
         "zstandard>=0.22",
     ],
     extras_require={
