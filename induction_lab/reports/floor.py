@@ -44,17 +44,18 @@ def draw_on_floor(
     ink: str,
 ) -> Drawing:
     """Each node in its section, which must have no other."""
-    plan = FloorPlan(room, width=300, least_side=96)
-    for edge in edges:
+    plan = FloorPlan(room, width=284, least_side=96)
+    for edge in sorted(edges, key=lambda edge: -edge.weight):
         start, end = plan.centre(sections[edge.source]), plan.centre(sections[edge.target])
         # Every arrow bends to its own left, which parts it from the one that comes back.
         bend = (start + end) / 2 - 1j * unit(end - start) * (8 + 0.1 * abs(end - start))
         start, tip = _rim(nodes[edge.source], start, bend), _rim(nodes[edge.target], end, bend)
         base = tip - unit(tip - bend) * (6 + edge.weight)
         plan.arrow(path("Q", [start, bend, base]), base, tip, ink, edge.weight, edge.tooltip)
-        plan.texts.append(
-            Text(_label_place(start, bend, tip), edge.label, SMALL_FONT, halo=True, tooltip=edge.tooltip)
-        )
+        # Where it is crowded the busier arrow has its label, and the other only its tooltip.
+        place = next((at for at in _label_places(start, bend, tip) if _is_free(plan, at)), None)
+        if place is not None:
+            plan.texts.append(Text(place, edge.label, SMALL_FONT, halo=True, tooltip=edge.tooltip))
     for key, node in nodes.items():
         node.draw(plan, plan.centre(sections[key]))
     return plan
@@ -66,12 +67,16 @@ def _rim(node: Node, centre: complex, towards: complex) -> complex:
     return centre + way / max(abs(way.real) / (node.width / 2 + 1), abs(way.imag) / (node.height / 2 + 1))
 
 
-def _label_place(start: complex, bend: complex, end: complex) -> complex:
-    """Beside the middle of an arrow; early on a slanting one, whose middle others cross."""
+def _label_places(start: complex, bend: complex, end: complex) -> list[complex]:
+    """Beside the middle of a level or upright arrow. On a slanting one, somewhere along it."""
     way = unit(end - start)
-    if min(abs(way.real), abs(way.imag)) > 0.2:
-        return 0.56 * start + 0.38 * bend + 0.06 * end
-    return (start + 2 * bend + end) / 4 + complex(16 * way.imag, -10 * way.real)
+    if min(abs(way.real), abs(way.imag)) < 0.2:
+        return [(start + 2 * bend + end) / 4 + complex(17 * way.imag, -10 * way.real)]
+    return [(1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end for t in (0.5, 0.4, 0.6, 0.3, 0.7)]
+
+
+def _is_free(plan: FloorPlan, place: complex) -> bool:
+    return all(abs((text.at - place).real) > 26 or abs((text.at - place).imag) > 11 for text in plan.texts)
 
 
 def draw_paths(room: Room, tokens: ArrayLike) -> Drawing:

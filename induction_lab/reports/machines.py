@@ -20,7 +20,7 @@ LABELLED_ARCS = 36
 MAX_ARCS = 100  # off the floor plan, whatever the user says: more are slow to lay out, and cannot be read
 
 MAX_FLOOR_SIDE = 10  # sections; the plan of a finer grid is too large to take in
-LEAST_COVER = 0.5  # a picture of the whole room that holds less of its moves is only fragments
+LEAST_COVER = 1 / 3  # a picture of the whole room that holds less of its moves is only fragments
 
 
 @dataclass(frozen=True)

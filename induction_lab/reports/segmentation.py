@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -31,10 +31,16 @@ class Behaviour:
     agreed: int
 
 
-def write_segmentation_report(path: Path, data: DataSet, segments: Sequence[Segment], source: str) -> None:
-    """`segments` count readings as the data's windows do, as those of `segment_runs` do."""
-    labels = [Segment(window.start, window.end, window.label) for window in data.windows if window.label]
-    names = {behaviour_key(name): name for _, _, name in (*labels, *segments)}  # the model's spelling wins
+def write_segmentation_report(
+    path: Path, data: DataSet, segments: Sequence[Segment], answers: Mapping[str, str], source: str
+) -> None:
+    """`segments` count readings as the data's windows do, and `answers` are the model's."""
+    labels = [
+        Segment(window.start, window.end, answers.get(behaviour_key(window.label), window.label))
+        for window in data.windows
+        if window.label
+    ]
+    names = {behaviour_key(name): name for _, _, name in (*labels, *segments)}
     index = {key: number for number, key in enumerate(sorted(names, key=lambda key: (key == UNKNOWN, key)))}
     found, labelled = (
         Track(Stretch(start, end, index[behaviour_key(name)]) for start, end, name in stretches)

@@ -4,10 +4,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from induction_lab.reports import colours, text
+from mdl_learner.recognition.text import printable
 
 
 def _shown(value: object) -> object:
-    return text.visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 _ENVIRONMENT = Environment(

@@ -1,23 +1,15 @@
 """Names and numbers as a reader sees them."""
 
 import math
-import re
 import unicodedata
 
+from mdl_learner.recognition.text import printable
 from mdl_learner.recordings import RATE
-
-# What XML forbids, what shows as nothing, and what would reverse the text around it.
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-
-
-def visible(text: str) -> str:
-    """The text with control characters spelled out, as `\\x07`."""
-    return _UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def columns(text: str) -> int:
     """The width in Latin letters: Chinese, Japanese and Korean characters take two."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in visible(text))
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in printable(text))
 
 
 def shorten(text: str, most: int = 40) -> str:

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from induction_lab.reports.evaluation import write_evaluation_report
 from induction_lab.reports.learning import model_svg, write_learning_report
 from induction_lab.reports.segmentation import write_segmentation_report
-from induction_lab.reports.text import columns, shorten, visible
+from induction_lab.reports.text import columns, shorten
 from mdl_learner.recognition import evaluate, learn, segment_runs
+from mdl_learner.recognition.text import printable
 from test.reports.examples import HOSTILE, Page, hostile_data
 
 PAGES = ("learn.html", "evaluate.html", "segment.html")
@@ -24,7 +25,9 @@ def folder(tmp_path_factory):
     write_evaluation_report(
         folder / "evaluate.html", evaluate(model, data.windows), data.alphabet, HOSTILE[1]
     )
-    write_segmentation_report(folder / "segment.html", data, segment_runs(model, data.runs), HOSTILE[1])
+    write_segmentation_report(
+        folder / "segment.html", data, segment_runs(model, data.runs), model.answers, HOSTILE[1]
+    )
     (folder / "show.svg").write_text(model_svg(model, model.behaviours), encoding="utf-8")
     return folder
 
@@ -34,7 +37,7 @@ def test_labels_stay_text_in_html(folder, name):
     page = Page(folder / name)
     shown = " ".join([page.text, *(value for key, value in page.attributes if key == "title")])
     for label in HOSTILE:
-        assert visible(label) in shown
+        assert printable(label) in shown
     assert not {"img", "script"} & set(page.tags)
     assert not [key for key, _ in page.attributes if key.startswith("on") or key == "src"]
     assert not set(shown) & set("\x00\x07\u202e")
@@ -44,7 +47,7 @@ def test_labels_stay_text_in_svg(folder):
     root = ElementTree.parse(folder / "show.svg").getroot()
     tags = {element.tag.split("}")[1] for element in root.iter()}
     assert tags <= {"svg", "g", "rect", "path", "text", "tspan", "title"}
-    assert set(map(visible, HOSTILE)) <= {element.text for element in root.iter()}
+    assert set(map(printable, HOSTILE)) <= {element.text for element in root.iter()}
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -65,4 +68,4 @@ def test_any_text_is_shortened_to_fit_and_is_valid_xml(text, most):
     short = shorten(text, most)
     assert columns(short) <= most
     assert (short == text) == (columns(text) <= most)
-    ElementTree.fromstring(f"<a>{visible(short).replace('&', '').replace('<', '').replace('>', '')}</a>")
+    ElementTree.fromstring(f"<a>{printable(short).replace('&', '').replace('<', '').replace('>', '')}</a>")

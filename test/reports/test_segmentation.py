@@ -19,9 +19,9 @@ def window(start, end, label=None, time=None):
     return Window(np.zeros(end - start, np.int32), label, start=start, time=time)
 
 
-def report(tmp_path, windows, runs, segments):
+def report(tmp_path, windows, runs, segments, answers=()):
     write_segmentation_report(
-        tmp_path / "report.html", DataSet(Room(), windows, runs, []), segments, "run.csv"
+        tmp_path / "report.html", DataSet(Room(), windows, runs, []), segments, dict(answers), "run.csv"
     )
     return Page(tmp_path / "report.html")
 
@@ -34,6 +34,13 @@ def test_the_timeline_is_compared_with_labels_in_any_spelling(tmp_path):
     assert page.row("chase") == ["1", "30 s", "20 s", "100%"]
     assert page.row("patrol") == ["1", "30 s", "20 s", "50%"]
     assert page.attributes.count(("class", "differs")) == 1
+
+
+def test_a_label_agrees_with_the_union_that_replaced_it(tmp_path):
+    page = report(
+        tmp_path, [window(0, 50, "a")], [window(0, 50)], [Segment(0, 50, "a or b")], {"a": "a or b"}
+    )
+    assert page.row("a or b") == ["1", "50", "50", "100%"]
 
 
 def test_times_follow_the_recordings_clock_across_a_pause(tmp_path):
@@ -56,7 +63,7 @@ def test_eight_hours_stay_under_5_mb_however_often_they_change(length, tmp_path)
     labels = [window(start, end, names[n % 33]) for n, (start, end) in enumerate(spans)]
     segments = [Segment(start, end, names[n // 2 * 2 % 33]) for n, (start, end) in enumerate(spans)]
     data = DataSet(Room(), labels, [window(0, EIGHT_HOURS, time=0.0)], [])
-    write_segmentation_report(tmp_path / "report.html", data, segments, "run.csv")
+    write_segmentation_report(tmp_path / "report.html", data, segments, {}, "run.csv")
     assert (tmp_path / "report.html").stat().st_size < 5_000_000
 
 
