@@ -14,7 +14,7 @@
       stale_after: 10.0  # a busy machine slows the simulation down, which harms nothing
     motion:
       board_pose: [0.4, -0.315, 0.03, 0.0]
-      speed: 1.0
+      speed: 0.8
       clearance: 0.01
       reset_service: gazebo_bridge/reset
     arm:

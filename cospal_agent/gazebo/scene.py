@@ -28,6 +28,7 @@ ORIGIN = (0.4, -0.315, 0.03)  # the centre of cell (0, 0) on the board's surface
 PLATE = TABLE.hole_depth + 0.002
 KNOB = 0.024
 MASS = 0.05
+MOMENT = 2e-4  # ten times the true inertia; else one step without a finger's contact sets a piece swinging
 SOLE = 0.0004  # the central box stands this much lower, since the solver's cost grows fast with contacts
 
 WOOD, SHADE = (0.85, 0.68, 0.45), (0.2, 0.13, 0.08)
@@ -101,7 +102,7 @@ def _piece_model(board: Board, piece: Piece) -> Element:
     knob, knob_pose = sdf.box(KNOB, KNOB, height - PLATE), (0, 0, (PLATE - height) / 2)
     link = tag(
         "link",
-        sdf.inertial(MASS, 2e-5, (0, 0, PLATE * 0.7 - height)),
+        sdf.inertial(MASS, MOMENT, (0, 0, PLATE * 0.7 - height)),
         sdf.collision("knob", knob_pose, knob, friction=1),
         sdf.visual("knob", knob_pose, colour, knob),
         name="body",

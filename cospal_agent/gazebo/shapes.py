@@ -70,9 +70,9 @@ _TRIANGLE_SIDES = [Box(cmath.rect(0.016, a), 0.008, 0.06, a) for a in (math.pi /
 SHAPES: dict[str, Convex | Spokes] = {
     "bar": Convex([0.038, 0.011] * 2, [Box(0, 0.076, 0.022)]),
     "circle": Convex([ROUND["circle"]] * 12, [Box(0, 0.03, 0.03)]),
-    "cross": Spokes(4, reach=0.038, width=0.014),
+    "cross": Spokes(4, reach=0.038, width=0.015),
     "square": Convex([0.023] * 4, [Box(0, 0.046, 0.046)]),
-    "star": Spokes(5, reach=0.038, width=0.011),
+    "star": Spokes(5, reach=0.038, width=0.009),
     "triangle": Convex([0.036, 0.02] * 3, [Box(0, 0.026, 0.026), *_TRIANGLE_SIDES]),  # with blunt tips
 }
 

@@ -55,12 +55,14 @@ class Handler:
         x, y = self._centre(column)
         turn = self._perception.turn_error(piece, self._perception.glance()[piece.name])
         over = self._travel(Pose(x, y, 0, self._pose().yaw - turn))
-        pieces = self._perception.look(self.check)
-        if not self._is_in_hand(pieces[piece.name]):
+        seen = self._perception.look(self.check)[piece.name]
+        if not self._is_in_hand(seen):
             self.held = None
             raise LostPiece(f"the gripper has lost {piece.name}")
-        hang = max(self._hang(), over.z - pieces[piece.name].z + self._table.piece_height)
-        release = over._replace(z=self._surface(column) + hang + self._motion.drop)
+        # It may have crept between the fingers: it is the piece that must be centred, and clear.
+        hang = max(self._hang(), over.z - seen.z + self._table.piece_height)
+        height = self._surface(column) + hang + self._motion.drop
+        release = Pose(2 * x - seen.x, 2 * y - seen.y, height, over.yaw)
         self._go(release)
         self.let_go(above=release.z + self._table.grip_depth)
 

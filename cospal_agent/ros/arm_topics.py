@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import PoseStamped
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import JointState
@@ -20,17 +19,13 @@ from cospal_agent.physical.perception import Sighting
 from cospal_agent.physical.settings import TrackerSettings
 from cospal_agent.physical.trajectory import Trajectory
 from cospal_agent.world import HardwareFault
+from lab_common.node import Polled
 
 
 class Heard(NamedTuple):
     value: Any
     stamp: float
     received: float  # wall time
-
-
-class _NeverRun(ReentrantCallbackGroup):
-    def can_execute(self, entity: object) -> bool:
-        return False
 
 
 class Feed:
@@ -43,7 +38,7 @@ class Feed:
     def __init__(self, node: Node, kind: type, topic: str, depth: int) -> None:
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)  # matches any publisher
         self._subscription = node.create_subscription(
-            kind, topic, lambda _: None, qos, callback_group=_NeverRun()
+            kind, topic, lambda _: None, qos, callback_group=Polled()
         )
         self.topic: str = self._subscription.topic_name
         self._depth = depth
