@@ -1,27 +1,28 @@
 """The learner node under a day of tokens, its latency, and its idle CPU: `python -m benchmarks.soak`.
 
 The simulated room writes sightings to pseudo-terminals, and the real sensor_bridge and mdl_learner run as
-processes at many times their usual rate. `--hours 0` gives only the latency and the idle CPU.
+processes at many times their usual rate. On a machine too slow for that rate, the source is paused until the
+learner has caught up. `--hours 0` gives only the latency and the idle CPU.
 """
 
 import argparse
-import json
 import os
+import signal
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import psutil
-from rclpy.qos import QoSProfile
 from std_msgs.msg import Int32, String
 from std_srvs.srv import Trigger
 
 from benchmarks.common import LAB, print_table, run
 from lab_common.loopback import private_network
-from lab_common.node import LATCHED, STREAM
+from lab_common.node import LATCHED, STREAM, Polled
 from lab_common.room import GAP, Room
 from mdl_learner.recordings import RATE, read
 from sensor_bridge.simulation.behaviours import USUAL
@@ -29,19 +30,15 @@ from sensor_bridge.simulation.recording import record
 from test.ros_harness import Harness
 
 HOUR = round(3600 * RATE)  # tokens
+MAX_BACKLOG = 800  # tokens
+LEARN_HOURS = 6
 
 
 def start_learner(ros, model):
-    """Start the node, and return it with the list that fills with its answers."""
-    answers = []
-    ros.node.create_subscription(
-        String, "behaviour/current", lambda _: answers.append(time.perf_counter()), STREAM
-    )
-    learner = ros.start(
-        "mdl_learner", {"model": model, "windows": ros.folder / "windows.jsonl", "token_timeout": 60}
-    )
+    parameters = {"model": model, "windows": ros.folder / "windows.jsonl", "token_timeout": 600}
+    learner = ros.start("mdl_learner", parameters)
     ros.says("mdl_learner: model", "loaded")
-    return learner, answers
+    return learner
 
 
 def cpu_share(ros, process, seconds):
@@ -52,7 +49,11 @@ def cpu_share(ros, process, seconds):
 
 def latency(ros, model):
     """From publishing a token to receiving its behaviour in another process, at 5 Hz."""
-    learner, answers = start_learner(ros, model)
+    answers = []
+    ros.node.create_subscription(
+        String, "behaviour/current", lambda _: answers.append(time.perf_counter()), STREAM
+    )
+    learner = start_learner(ros, model)
     process = psutil.Process(learner.pid)
     tokens = ros.publisher(Int32, "room/token")
     ros.publisher(String, "behaviour/label").publish(String(data=USUAL[0]))
@@ -73,50 +74,80 @@ def latency(ros, model):
     learner.stop()
 
 
+class Tally:
+    """Counts a topic's messages, in bulk, so that the benchmark leaves the CPU to the nodes."""
+
+    def __init__(self, ros, kind, topic):
+        self._kind, self._values = kind, Counter()
+        self._subscription = ros.node.create_subscription(kind, topic, print, STREAM, callback_group=Polled())
+
+    def values(self):
+        while taken := self._subscription.handle.take_message(self._kind, False):
+            self._values[taken[0].data] += 1
+        return self._values
+
+
 def soak(ros, model, hours, speed):
-    """Everything is labelled and stored, and Learn is called each hour, while tokens go on."""
-    learner, answers = start_learner(ros, model)
-    seen = Counter()
-    ros.node.create_subscription(
-        Int32, "room/token", lambda m: seen.update([m.data == GAP]), QoSProfile(depth=50_000)
-    )
-    outcomes = ros.listen(String, "mdl_learner/model", LATCHED)
+    """Everything is labelled and stored, and Learn is called every few hours, while tokens go on."""
+    learner = start_learner(ros, model)
+    tokens, answers = Tally(ros, Int32, "room/token"), Tally(ros, String, "behaviour/current")
     labels = ros.publisher(String, "behaviour/label")
     labels.publish(String(data=USUAL[0]))
+    ros.spin(2)
     ros.node.create_subscription(String, "simulated_room/behaviour", labels.publish, LATCHED)
     ports = {f"sensor_{n}.port": ros.folder / f"sensor_{n}" for n in (1, 2)}
     room = ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": speed})
     bridge = ros.start("sensor_bridge", {"rate": RATE * speed, **ports})
     learn = ros.node.create_client(Trigger, "mdl_learner/learn")
-    began, replies, answered = time.monotonic(), [], 0
+
+    def backlog():
+        ros.spin(0.05)
+        return tokens.values().total() - answers.values().total()
+
+    began, replies = time.monotonic(), []
     memory = {learner: [], bridge: []}
     for hour in range(1, hours + 1):
-        ros.wait(lambda hour=hour: seen.total() >= hour * HOUR, "an hour of tokens", timeout=3600)
+        while tokens.values().total() < hour * HOUR:
+            if backlog() > MAX_BACKLOG:
+                with paused(room, bridge):
+                    ros.wait(lambda: backlog() < MAX_BACKLOG / 4, "the learner to catch up")
         for process, sizes in memory.items():
             sizes.append(psutil.Process(process.pid).memory_info().rss / 2**20)
-        if not replies or replies[-1].done():
+        if hour % LEARN_HOURS == 1:
             replies.append(learn.call_async(Trigger.Request()))
-        answered += len(answers)
-        answers.clear()
+        print(f"hour {hour}: {memory[learner][-1]:.1f} and {memory[bridge][-1]:.1f} MB", file=sys.stderr)
     seconds = time.monotonic() - began
     bridge.stop()
     room.stop()
     ros.wait(replies[-1].done, "the last Learn", timeout=600)
-    ros.spin(5)
+    with suppress(AssertionError):  # tokens that were lost are never answered
+        ros.wait(lambda: backlog() <= 0, timeout=20)
+    ros.spin(3)
     learner.stop()
+
+    sent = tokens.values().total()
     counts = {value.key: int(value.value) for value in ros.health["mdl_learner: tokens"].values}
     stored = sum(len(window.symbols) for window in read(ros.folder / "windows.jsonl").windows)
-    yield "Tokens from the bridge", f"{seen.total():,} ({seen.total() / HOUR:.1f} hours) in {seconds:.0f} s"
+    yield "Tokens from the bridge", f"{sent:,} ({sent / HOUR:.1f} hours) in {seconds:.0f} s"
     yield "Received by the learner", f"{counts['received']:,}; missing from the sequence: {counts['lost']}"
-    yield "Answers on `behaviour/current`", f"{answered + len(answers):,}"
-    yield "Readings stored", f"{stored:,} of the {seen[False]:,} that were not -1"
-    successes = sum(reply.result().success for reply in replies)
-    accuracy = json.loads(outcomes[-1].data)["accuracy"] or 0
-    yield "Learn", f"{successes} of {len(replies)} succeeded; last accuracy {accuracy:.0%}"
+    yield "Answers on `behaviour/current`", f"{answers.values().total():,}"
+    yield "Readings stored", f"{stored:,} of the {sent - tokens.values()[GAP]:,} that were not -1"
+    yield "Learn", f"{sum(reply.result().success for reply in replies)} of {len(replies)} succeeded"
     marks = sorted({min(2, hours), (hours + 1) // 2, hours})
     for name, process in (("mdl_learner", learner), ("sensor_bridge", bridge)):
         sizes = ", ".join(f"{memory[process][hour - 1]:.1f}" for hour in marks)
         yield f"Memory of {name} after {', '.join(map(str, marks))} hours", f"{sizes} MB"
+
+
+@contextmanager
+def paused(*processes):
+    for process in processes:
+        process.send_signal(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for process in processes:
+            process.send_signal(signal.SIGCONT)
 
 
 def main():

@@ -11,13 +11,12 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.event_handler import SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
-from lab_common.node import STREAM
+from lab_common.node import STREAM, Polled
 
 BEST_EFFORT = QoSProfile(depth=STREAM.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 SAMPLED = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -73,13 +72,6 @@ class Topic:
         return Arrival(message, time, lost)
 
 
-class Passive(ReentrantCallbackGroup):
-    """For subscriptions that never wake the executor."""
-
-    def can_execute(self, entity: object) -> bool:
-        return False
-
-
 class Inbox:
     def __init__(self, node: Node) -> None:
         self._node = node
@@ -111,7 +103,7 @@ class Inbox:
         self._topics.append(topic := Topic(handle))
         wake = partial(self._wake, topic.taken[0])
         topic.subscriptions.append(
-            self._node.create_subscription(kind, name, wake, SAMPLED, callback_group=Passive())
+            self._node.create_subscription(kind, name, wake, SAMPLED, callback_group=Polled())
         )
 
     def deliver(self) -> None:
