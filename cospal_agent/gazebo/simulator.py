@@ -23,6 +23,7 @@ from lab_common.errors import InputError
 RELEASES = {"9": ("gz.transport14", "gz.msgs11"), "8": ("gz.transport13", "gz.msgs10")}  # Ionic, Harmonic
 HOME = ARM_HOME | FINGERS_HOME
 JOINT_RATE = 80  # a second of wall time
+SHORTEST_PERIOD = 0.018  # simulated seconds between messages, so that a slow simulation sends fewer
 TOUCH_GAP = 0.5  # seconds without contact, after which the next counts as another
 PATIENCE = 20  # seconds
 NO_GAZEBO = "Gazebo Ionic or Harmonic, with its Python bindings, is missing: run `make gazebo`"
@@ -158,13 +159,16 @@ class Simulator:
         options = self._transport.SubscribeOptions()
         if rate:
             options.msgs_per_sec = rate
+        due = 0.0
 
-        def unless_closed(message: Any) -> None:
+        def receive(message: Any) -> None:
+            nonlocal due
             with self._closing:
-                if not self._closed:
+                if not self._closed and _seconds(message) >= due:
+                    due = _seconds(message) + SHORTEST_PERIOD
                     callback(message)
 
-        self._node.subscribe(kind, topic, unless_closed, options)
+        self._node.subscribe(kind, topic, receive, options)
 
     def _message(self, file: str, name: str) -> Any:
         return getattr(importlib.import_module(f"{self._messages}.{file}_pb2"), name)

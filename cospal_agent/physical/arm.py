@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from lab_common.health import Health
 
-POLL = 0.004  # seconds between looks at the joints and the pieces, while waiting for them
+POLL = 0.006  # seconds between looks at the joints and the pieces, while waiting for them
 
 # Raises Interrupted when the arm must stop: someone halted it, or perception went stale.
 Check = Callable[[], None]
