@@ -18,6 +18,7 @@ class Handler:
         self._shape, self._arm, self._perception, self._may_move = board.shape, arm, perception, may_move
         self._table, self._motion = settings.table, settings.motion
         self._tolerance = settings.tracker.tolerance
+        self._max_tilt = math.radians(settings.tracker.angle_tolerance)
         *self._origin, yaw = required(settings.motion.board_pose, "motion.board_pose")
         self._yaw = math.radians(yaw)
         self._standing: Pieces = {}  # the pieces that the motion was planned around
@@ -56,9 +57,9 @@ class Handler:
         turn = self._perception.turn_error(piece, self._perception.glance()[piece.name])
         over = self._travel(Pose(x, y, 0, self._pose().yaw - turn))
         seen = self._perception.look(self.check)[piece.name]
-        if not self._is_in_hand(seen):
+        if not self._is_in_hand(seen) or seen.tilt > self._max_tilt:
             self.held = None
-            raise LostPiece(f"the gripper has lost {piece.name}")
+            raise LostPiece(f"{piece.name} has slipped in the gripper, or out of it")
         # It may have crept between the fingers: it is the piece that must be centred, and clear.
         hang = max(self._hang(), over.z - seen.z + self._table.piece_height)
         height = self._surface(column) + hang + self._motion.drop

@@ -4,6 +4,8 @@ import math
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +13,7 @@ from builtin_interfaces.msg import Duration
 from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
@@ -35,13 +38,13 @@ class Feed:
     and a busy executor can neither delay a halt nor make old readings look new.
     """
 
-    def __init__(self, node: Node, kind: type, topic: str, depth: int) -> None:
+    def __init__(self, node: Node, kind: type, topic: str, names: Sequence[str], depth: int) -> None:
         qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)  # matches any publisher
         self._subscription = node.create_subscription(
             kind, topic, lambda _: None, qos, callback_group=Polled()
         )
         self.topic: str = self._subscription.topic_name
-        self._depth = depth
+        self._names, self._depth = names, depth
         self._lock = threading.Lock()
         self._newest: dict[str, Heard] = {}
 
@@ -50,17 +53,19 @@ class Feed:
         raise NotImplementedError
 
     def newest(self) -> dict[str, Heard]:
-        subscription = self._subscription
-        with self._lock, subscription.handle:
-            for _ in range(self._depth):
-                if (taken := subscription.handle.take_message(subscription.msg_type, False)) is None:
-                    break
-                message, info = taken
+        with self._lock:
+            wanted = set(self._names)
+            for data, info in reversed(self._take()):  # decode no more than the newest of each name
+                message = deserialize_message(data, self._subscription.msg_type)
                 received = info["received_timestamp"] / 1e9
                 stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9 or received
                 for name, value in self.values(message):
-                    if name not in self._newest or self._newest[name].stamp != stamp:  # a repeat is no news
+                    is_repeat = name in self._newest and self._newest[name].stamp == stamp
+                    if name in wanted and not is_repeat:
                         self._newest[name] = Heard(value, stamp, received)
+                    wanted.discard(name)
+                if not wanted:
+                    break
             return dict(self._newest)
 
     def fresh(self, names: Sequence[str], stale_after: float) -> list[Heard]:
@@ -73,10 +78,17 @@ class Feed:
                 raise HardwareFault(f"{name} is stale: nothing new on {self.topic} for {age:.1f} s")
         return [newest[name] for name in names]
 
+    def _take(self) -> list[tuple[bytes, dict]]:
+        with (handle := self._subscription.handle):
+            take = partial(handle.take_message, self._subscription.msg_type, True)
+            return list(islice(iter(take, None), self._depth))
+
 
 class JointFeed(Feed):
-    def __init__(self, node: Node, topic: str) -> None:
-        super().__init__(node, JointState, topic, depth=50)  # an arm and its gripper may publish apart
+    def __init__(self, node: Node, topic: str, joints: Sequence[str]) -> None:
+        super().__init__(
+            node, JointState, topic, joints, depth=50
+        )  # an arm and its gripper may publish apart
 
     def values(self, message: JointState) -> Iterator[tuple[str, float]]:
         pairs = zip(message.name, message.position, strict=False)
@@ -90,14 +102,13 @@ class JointFeed(Feed):
 
 class PoseFeed(Feed):
     def __init__(self, node: Node, topic: str, piece: str) -> None:
-        super().__init__(node, PoseStamped, topic, depth=1)
-        self._piece = piece
+        super().__init__(node, PoseStamped, topic, [piece], depth=1)
 
     def values(self, message: PoseStamped) -> Iterator[tuple[str, tuple]]:
         point, turn = message.pose.position, message.pose.orientation
         position, quaternion = (point.x, point.y, point.z), (turn.x, turn.y, turn.z, turn.w)
         if math.hypot(*position) < 1e6 and 0.5 < math.hypot(*quaternion) < 2:  # a lost marker gives nan or 0
-            yield self._piece, (position, quaternion)
+            yield self._names[0], (position, quaternion)
 
 
 class TopicController:

@@ -26,8 +26,7 @@ def physical_world(
     try:
         joints = None
         if arm is None:
-            joints = JointFeed(node, settings.arm.joint_states_topic)
-            arm = _joint_arm(node, settings, joints)
+            arm, joints = _joint_arm(node, settings)
         tracker = TopicTracker(node, [piece.name for piece in board.pieces], settings.tracker, joints)
         reset = _Reset(node, settings.motion.reset_service) if settings.motion.reset_service else None
     except NameValidationException as error:
@@ -35,7 +34,7 @@ def physical_world(
     return PhysicalWorld(board, arm, tracker, settings, seed, reset)
 
 
-def _joint_arm(node: Node, settings: PhysicalSettings, states: JointFeed) -> JointArm:
+def _joint_arm(node: Node, settings: PhysicalSettings) -> tuple[JointArm, JointFeed]:
     arm, gripper = settings.arm, settings.gripper
     kinematics = Kinematics(
         required(arm.urdf, "arm.urdf"),
@@ -43,9 +42,10 @@ def _joint_arm(node: Node, settings: PhysicalSettings, states: JointFeed) -> Joi
         arm.tool_link,
         required(arm.tool_length, "arm.tool_length"),
     )
+    states = JointFeed(node, arm.joint_states_topic, [*kinematics.joints, *gripper.joints])
     joints = TopicController(node, arm.trajectory_topic, states, kinematics.joints, arm.stale_after)
     fingers = TopicController(node, gripper.trajectory_topic, states, gripper.joints, arm.stale_after)
-    return JointArm(kinematics, joints, fingers, arm, gripper)
+    return JointArm(kinematics, joints, fingers, arm, gripper), states
 
 
 class _Reset:

@@ -143,7 +143,7 @@ def test_stale_perception_halts_the_arm_until_start():
 def test_a_failed_grasp_is_no_illegal_move():
     world, _, table = set_up()
     table.slippery = True
-    with pytest.raises(NeedsOperator, match="the gripper has lost square_1"):
+    with pytest.raises(NeedsOperator, match="square_1 has slipped"):
         world.attempt(INSERTION)
 
 
