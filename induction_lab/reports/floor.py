@@ -8,9 +8,11 @@ from numpy.typing import ArrayLike
 
 from induction_lab.reports.colours import FLOOR, MUTED, RULE, WHITE, colour
 from induction_lab.reports.diagram import SMALL_FONT, Edge, Node
-from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, path, unit
+from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, path, polygon, unit
 from lab_common.room import Room
 from mdl_learner.recognition.training import runs_of
+
+MAX_LABELLED_SIDE = 8  # sections
 
 
 class FloorPlan(Drawing):
@@ -44,6 +46,8 @@ def draw_on_floor(
     ink: str,
 ) -> Drawing:
     """Each node in its section, which must have no other."""
+    if max(room.columns, room.rows) > MAX_LABELLED_SIDE:
+        return _draw_flow(room, nodes, sections, edges, ink)
     plan = FloorPlan(room, width=284, least_side=96)
     for edge in sorted(edges, key=lambda edge: -edge.weight):
         start, end = plan.centre(sections[edge.source]), plan.centre(sections[edge.target])
@@ -58,6 +62,28 @@ def draw_on_floor(
             plan.texts.append(Text(place, edge.label, SMALL_FONT, halo=True, tooltip=edge.tooltip))
     for key, node in nodes.items():
         node.draw(plan, plan.centre(sections[key]))
+    return plan
+
+
+def _draw_flow(
+    room: Room,
+    nodes: Mapping[Hashable, Node],
+    sections: Mapping[Hashable, int],
+    edges: Sequence[Edge],
+    ink: str,
+) -> Drawing:
+    """For a grid too fine for figures: shaded sections, and bare arrows."""
+    plan = FloorPlan(room, width=520, least_side=16)
+    half = complex(plan.cell_width - 1, plan.cell_height - 1) / 2
+    for key, node in nodes.items():
+        centre = plan.centre(sections[key])
+        corners = [centre + corner for corner in (half, half.conjugate(), -half, -half.conjugate())]
+        plan.shapes.append(Shape(polygon(corners), node.fill, tooltip=node.tooltip))
+    for edge in edges:
+        start, end = plan.centre(sections[edge.source]), plan.centre(sections[edge.target])
+        way = unit(end - start)
+        start, tip = start + way * (2 - 3j), end - way * (2 + 3j)
+        plan.arrow(path("L", [start, tip - 6 * way]), tip - 6 * way, tip, ink, edge.weight / 2)
     return plan
 
 

@@ -15,11 +15,10 @@ from mdl_learner.recordings import Alphabet
 
 # How many arcs a picture holds, unless the user says. Loops come free.
 MOVES = 20
-MOVES_A_SECTION = 4  # on the floor plan, which has room for more
-LABELLED_ARCS = 36
+LABELLED_ARCS = 60
 MAX_ARCS = 100  # off the floor plan, whatever the user says: more are slow to lay out, and cannot be read
+MAX_FLOOR_ARCS = 250
 
-MAX_FLOOR_SIDE = 10  # sections; the plan of a finer grid is too large to take in
 LEAST_COVER = 1 / 3  # a picture of the whole room that holds less of its moves is only fragments
 
 
@@ -46,10 +45,9 @@ def draw_machines(concept: Concept, alphabet: Alphabet, max_arcs: int | None = N
     limit = min(max_arcs or (MOVES if _is_of_symbols(graph) else LABELLED_ARCS), MAX_ARCS)
     if not isinstance(alphabet, Room):
         return Machines(_draw("The automaton", graph, limit, colour(0), timed=False), [])
-    floor = alphabet if max(alphabet.columns, alphabet.rows) <= MAX_FLOOR_SIDE else None
-    own_limit = (max_arcs or MOVES_A_SECTION * floor.section_count) if floor else limit
+    own_limit = min(max_arcs or MAX_FLOOR_ARCS, MAX_FLOOR_ARCS)
     robots = [
-        _draw(robot, part, own_limit, colour(index), floor)
+        _draw(robot, part, own_limit, colour(index), floor=alphabet)
         for index, (robot, part) in enumerate(concept.parts().items())
     ]
     if len(robots) == 1 or (robots and _cover(graph.likely(limit), graph) < LEAST_COVER):
