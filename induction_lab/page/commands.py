@@ -4,11 +4,12 @@ import asyncio
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from induction_lab.page.state import AGENT, LEARNER
+from induction_lab.page.state import AGENT, LEARNER, steady_time
 from lab_common.errors import InputError
 from mdl_learner.recordings.labels import MAX_LABEL_LENGTH, UNKNOWN, behaviour_key
 
 REPLY_SECONDS = 3.0  # the agent's services reply at once
+FRESH_SECONDS = 3.0  # from the frame that the operator saw to the command's arrival
 
 STOP = f"{AGENT}/stop"
 SERVICES = (f"{LEARNER}/learn", f"{AGENT}/start", STOP, f"{AGENT}/solve", f"{AGENT}/reshuffle")
@@ -39,10 +40,12 @@ class Commands:
     def __init__(self, lab: Lab, is_running: Callable[[str], bool]) -> None:
         self._lab, self._is_running = lab, is_running
 
-    async def run(self, name: str, value: object) -> Reply:
-        """InputError for a bad value."""
+    async def run(self, name: str, value: object, seen: float) -> Reply:
+        """`seen` is the time of the frame that was on the screen. InputError for a bad value."""
         if name == "stop":
             return await self._stop()
+        if not abs(steady_time() - seen) <= FRESH_SECONDS:  # as when a network that had stalled comes back
+            return Reply(False, "the command was held up on its way, so it was not carried out")
         if name in ("label", "discard", "learn"):
             return self._teach(name, value)
         return await self._move(f"{AGENT}/{name}")

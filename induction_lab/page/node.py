@@ -4,10 +4,10 @@ from std_msgs.msg import String
 
 from induction_lab.page.commands import Commands
 from induction_lab.page.ros.caller import Caller
-from induction_lab.page.ros.listener import Listener, steady_time
+from induction_lab.page.ros.listener import Listener
 from induction_lab.page.server import Server
 from induction_lab.page.settings import PageSettings
-from induction_lab.page.state import LabState
+from induction_lab.page.state import LabState, steady_time
 from lab_common.health import Health, Level
 from lab_common.node import LATCHED, LabNode
 

@@ -79,7 +79,8 @@ class Server:
             return _respond(Reply(False, "the token is missing or wrong"), status=401)
         try:
             value = from_json(await request.read() or b"null")
-            return _respond(await self._commands.run(request.match_info["command"], value))
+            seen = float(request.query.get("seen", "nan"))
+            return _respond(await self._commands.run(request.match_info["command"], value, seen))
         except (ValueError, ConnectionError) as error:
             return _respond(Reply(False, str(error)), status=400)
 

@@ -1,6 +1,7 @@
-"""What the page knows of the lab, and how much of it is still true. Times are seconds on a steady clock."""
+"""What the page knows of the lab, and how much of it is still true. Times come from `steady_time`."""
 
 import math
+import time
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import asdict
@@ -10,6 +11,7 @@ from pydantic_core import from_json
 
 from lab_common.health import Level
 from lab_common.room import Room
+from lab_common.settings import validated
 from mdl_learner.recordings.dataset import room_from
 
 STREAM_LIFE = 1.5  # for which a token, a pose or a classification counts
@@ -55,8 +57,8 @@ class Recent:
         self._entries[key] = now, value
 
     def get(self, key: str, now: float) -> Any:
-        time, value = self._entries.get(key, (-math.inf, None))
-        return value if now - time <= self._life else None
+        heard, value = self._entries.get(key, (-math.inf, None))
+        return value if now - heard <= self._life else None
 
 
 class LabState:
@@ -70,7 +72,7 @@ class LabState:
 
     def layout(self, text: str) -> None:
         """ValueError, and no change, if the text describes no room."""
-        self.room = room_from(_parse(text))
+        self.room = validated(Room, asdict(room_from(_parse(text))), "layout")
 
     def document(self, topic: str, text: str) -> None:
         """ValueError if the text is not JSON; what it replaces is gone all the same."""
@@ -149,10 +151,15 @@ class LabState:
     def _health(self, node: str, now: float) -> dict[str, Any]:
         if node not in self._reports:
             return {"node": node, "state": "absent"}
-        time, statuses = self._reports[node]
+        heard, statuses = self._reports[node]
         if self.is_running(node, now):
             return {"node": node, "state": "running", "statuses": statuses}
-        return {"node": node, "state": "silent", "seconds": int(now - time)}
+        return {"node": node, "state": "silent", "seconds": int(now - heard)}
+
+
+def steady_time() -> float:
+    """Runs on while the machine is suspended, so that what was heard ages then too."""
+    return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
 def _parse(text: str) -> Any:

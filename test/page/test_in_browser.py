@@ -48,7 +48,7 @@ def overflows(tab):
 
 
 def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab):
-    start_room(ros, speed=25)
+    start_room(ros, speed=40)
     ros.start("mdl_learner")
     ros.start("cospal_agent", {"strategy": "passive", "rate": 10})
     tab.goto(start_page().url)
@@ -64,18 +64,18 @@ def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab
         begin()
         expect(buttons[behaviour]).to_have_attribute("aria-pressed", "true")
         tokens.clear()
-        ros.wait(lambda: sum(token.data >= 0 for token in tokens) > 100, "a window of tokens")
+        ros.wait(lambda: sum(token.data >= 0 for token in tokens) > 200, "a window of tokens")
         tab.keyboard.press("0")
         expect(buttons[behaviour]).to_have_attribute("aria-pressed", "false")
 
-    buttons = {name: add_behaviour(tab, name) for name in ("standing_still", "circling")}
+    buttons = {name: add_behaviour(tab, name) for name in ("standing_still", "wall_following")}
     for key, (behaviour, button) in enumerate(buttons.items(), 1):
         record(behaviour, button.click)
         record(behaviour, lambda key=key: tab.keyboard.press(str(key)))
-        expect(button).to_contain_text(re.compile(r"(0\.[5-9]|[1-9]\d*\.\d) min"))
+        expect(button).to_contain_text(re.compile(r"[1-9]\d*\.\d min"))
     tab.get_by_role("button", name="Learn").click()
     expect(tab.locator("#accuracy")).to_contain_text(re.compile(r"\d+%.*cross-validated accuracy"))
-    for behaviour in ("standing_still", "circling"):
+    for behaviour in ("standing_still", "wall_following"):
         perform.publish(String(data=behaviour))
         expect(tab.locator("#current")).to_have_text(behaviour)
     expect(tab.locator("#lanes .line")).to_have_count(2)

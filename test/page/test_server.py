@@ -11,7 +11,7 @@ from induction_lab.page import commands, viewers
 from induction_lab.page.commands import Commands, Reply
 from induction_lab.page.server import Server
 from induction_lab.page.settings import PageSettings
-from induction_lab.page.state import View
+from induction_lab.page.state import View, steady_time
 from lab_common.errors import InputError
 
 TOKEN = "0123456789abcdef"
@@ -66,8 +66,8 @@ def served(lab, scenario, **settings):
     asyncio.run(main())
 
 
-async def post(client, command, **options):
-    async with client.post(f"/api/{command}", **options) as response:
+async def post(client, command, age=0, **options):
+    async with client.post(f"/api/{command}?seen={steady_time() - age}", **options) as response:
         return response.status, await response.json()
 
 
@@ -165,6 +165,16 @@ def test_a_silent_node_is_sent_nothing_but_stop(lab):
         await post(client, "stop")
 
     lab.running = False
+    served(lab, scenario)
+    assert lab.asked == [STOP]
+
+
+def test_of_commands_that_were_held_up_only_stop_is_carried_out(lab):
+    async def scenario(client):
+        for command in ("start", "solve", "label"):
+            assert "held up" in (await post(client, command, age=10, json="chase"))[1]["message"]
+        await post(client, "stop", age=10)
+
     served(lab, scenario)
     assert lab.asked == [STOP]
 

@@ -41,6 +41,14 @@ def test_the_layout_gives_another_room():
     assert (parts["room"]["sections"], parts["robots"]["token"]) == (["a", "b", "c"], "abc")
 
 
+@pytest.mark.parametrize("text", ["5", '{"columns": 2.5}', '{"width": NaN}', '{"robots": ["a/b"]}'])
+def test_a_damaged_layout_leaves_the_room_as_it_was(text):
+    state = LabState("/")
+    with pytest.raises(ValueError, match=r"iterable|columns|width|robot"):
+        state.layout(text)
+    assert state.view(0).parts["room"]["sections"] == ["a", "b", "c", "d"]
+
+
 def test_the_behaviour_lapses_and_its_history_is_bounded():
     state = LabState("/")
     for tick in range(5000):

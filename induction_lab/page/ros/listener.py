@@ -4,7 +4,6 @@ They are fetched once a frame rather than run by the executor, and the streams a
 costs the same whether tokens come at 5 Hz or 5,000, and no publisher ever waits for it.
 """
 
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -16,7 +15,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from std_msgs.msg import Int32, String
 
-from induction_lab.page.state import DOCUMENTS, LabState, Status
+from induction_lab.page.state import DOCUMENTS, LabState, Status, steady_time
 from lab_common.node import LATCHED, Polled
 from mdl_learner.recordings import UNKNOWN, topics
 
@@ -61,7 +60,7 @@ class Listener:
                 if taken is None:
                     return
                 subscription.callback(taken[0])
-            except (ValueError, TypeError) as error:
+            except (ValueError, OverflowError) as error:
                 warning = f"{subscription.topic_name}: a message was skipped: {error}"
                 self._node.get_logger().warning(warning, throttle_duration_sec=10)
 
@@ -97,8 +96,3 @@ class Listener:
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         statuses = (Status(status.name, status.level[0], status.message) for status in message.status)
         self._state.diagnostics(statuses, self._now)
-
-
-def steady_time() -> float:
-    """Runs on while the machine is suspended, so that what was heard ages then too."""
-    return time.clock_gettime(time.CLOCK_BOOTTIME)

@@ -2,9 +2,11 @@
 
 const HISTORY_SECONDS = 300;
 const FRAME_PATIENCE_MS = 2500; // frames come five times a second
-const COMMAND_PATIENCE_MS = 5000;
+const COMMAND_PATIENCE_MS = 6500; // longer than lab_page can take to refuse a late command, or to give up on the agent
 const RETRY_MS = 1000;
 const CLOSE_CODES = { 4001: "token", 4002: "full" };
+
+let seen = 0; // the time of the newest frame, by which lab_page knows a command that was held up
 
 // Not a cookie, which the browser would also send to every other port of the machine.
 const token = () => sessionStorage.getItem("token") ?? "";
@@ -43,6 +45,7 @@ export function watch(onFrame, onLoss) {
     if (Date.now() - askedAt > FRAME_PATIENCE_MS) return lose("lost");
     const { changed, samples } = JSON.parse(data);
     Object.assign(lab, changed);
+    seen = lab.time;
     lab.history = [...lab.history, ...samples].filter(([time]) => lab.time - time <= HISTORY_SECONDS);
     expectFrame();
     socket.send("next");
@@ -53,7 +56,7 @@ export function watch(onFrame, onLoss) {
 /** Resolves to {success, message}, whatever happens. */
 export async function send(command, value = null) {
   try {
-    const response = await fetch(`api/${command}`, {
+    const response = await fetch(`api/${command}?seen=${seen}`, {
       method: "POST",
       headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
       body: JSON.stringify(value),

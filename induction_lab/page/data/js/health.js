@@ -48,8 +48,8 @@ function summary(nodes) {
 }
 
 export function showHealth({ health }) {
-  // Other nodes, such as a simulator or this page's own, appear only when something is wrong with them.
-  const nodes = health.filter((node) => TITLES.has(node.node) || statusesOf(node).some(({ level }) => level));
+  // Other nodes, such as a simulator or a replay, appear only while they report trouble.
+  const nodes = health.filter((node) => TITLES.has(node.node) || node.statuses?.some(({ level }) => level));
   const [text, tone] = summary(nodes);
   fill($("#health .content"), nodes.map(nodeGroup));
   setNote($("#health-summary"), text);

@@ -12,13 +12,15 @@ import { absence, timeOfDay } from "./words.js";
 
 // A panel is drawn when a part that it `follows` has changed, and only while those that it `needs` are live.
 // Otherwise it says what became of its node.
+const OF_LEARNER = { node: "mdl_learner", needs: ["windows", "model"] };
+const OF_AGENT = { node: "cospal_agent", needs: ["progress"] };
 const PANELS = [
   { id: "room", show: showRoom, follows: ["time"] },
-  { id: "teach", show: showTeaching, follows: ["windows", "model", "robots"], needs: ["windows", "model"], node: "mdl_learner" },
-  { id: "behaviour", show: showBehaviour, follows: ["time"], needs: ["model"], node: "mdl_learner" },
-  { id: "sorter", show: showSorter, follows: ["progress", "board"], needs: ["progress"], node: "cospal_agent" },
-  { id: "attempts", show: showAttempts, follows: ["progress"], needs: ["progress"], node: "cospal_agent" },
-  { id: "rules", show: showRules, follows: ["progress"], needs: ["progress"], node: "cospal_agent" },
+  { id: "teach", show: showTeaching, follows: ["windows", "model", "robots"], ...OF_LEARNER },
+  { id: "behaviour", show: showBehaviour, follows: ["time"], ...OF_LEARNER },
+  { id: "sorter", show: showSorter, follows: ["progress", "board"], ...OF_AGENT },
+  { id: "attempts", show: showAttempts, follows: ["progress"], ...OF_AGENT },
+  { id: "rules", show: showRules, follows: ["progress"], ...OF_AGENT },
   { id: "health", show: showHealth, follows: ["health"] },
 ];
 

@@ -51,7 +51,9 @@ function placeOf(plan, robots, robot) {
   if (robots?.positions[robot]) return plan.point(robots.positions[robot]);
   if (robots?.sections[robot] == null) return null;
   const [x, y] = plan.corner(robots.sections[robot]);
-  return [x + (plan.cell.width * (robot + 1)) / (robots.sections.length + 1), y + plan.cell.height / 2];
+  const together = [...robots.sections.keys()].filter((other) => robots.sections[other] === robots.sections[robot]);
+  const sideways = RADIUS * (2 * together.indexOf(robot) + 1 - together.length);
+  return [x + plan.cell.width / 2 + sideways, y + plan.cell.height / 2];
 }
 
 function drawRobots(plan, room, robots) {
