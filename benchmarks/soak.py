@@ -13,7 +13,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
+from itertools import cycle
 from pathlib import Path
 
 import psutil
@@ -32,6 +33,7 @@ from test.ros_harness import Harness
 HOUR = round(3600 * RATE)  # tokens
 MAX_BACKLOG = 800  # tokens
 LEARN_HOURS = 6
+SPEED = 100.0  # times real time
 
 
 def start_learner(ros, model):
@@ -87,38 +89,77 @@ class Tally:
         return self._values
 
 
-def soak(ros, model, hours, speed):
+class Bridge:
+    """Tokens from the real sensor_bridge, which reads the simulated room through pseudo-terminals."""
+
+    def __init__(self, ros, labels):
+        ros.node.create_subscription(String, "simulated_room/behaviour", labels.publish, LATCHED)
+        ports = {f"sensor_{n}.port": ros.folder / f"sensor_{n}" for n in (1, 2)}
+        self._room = ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": SPEED})
+        self.nodes = {"sensor_bridge": ros.start("sensor_bridge", {"rate": RATE * SPEED, **ports})}
+
+    def pace(self, backlog):
+        for process in (self._room, *self.nodes.values()):
+            process.send_signal(signal.SIGSTOP if backlog > MAX_BACKLOG else signal.SIGCONT)
+
+    def stop(self):
+        self.pace(0)
+        self.nodes["sensor_bridge"].stop()
+        self._room.stop()
+
+
+class Direct:
+    """The simulated room's tokens, published from here, a minute at a time."""
+
+    def __init__(self, ros, labels):
+        self.nodes = {}
+        self._labels, self._tokens = labels, ros.publisher(Int32, "room/token", subscribers=2)
+        self._minutes = enumerate(cycle(USUAL))
+        ros.spin(2)
+
+    def pace(self, backlog):
+        if backlog <= MAX_BACKLOG:
+            seed, behaviour = next(self._minutes)
+            (stretch,) = record(Room(), [(behaviour, HOUR // 60)], seed=seed)
+            self._labels.publish(String(data=behaviour))
+            for token in stretch.tokens.tolist():
+                self._tokens.publish(Int32(data=token))
+
+    def stop(self):
+        pass
+
+
+def soak(ros, model, hours, source_kind):
     """Everything is labelled and stored, and Learn is called every few hours, while tokens go on."""
     learner = start_learner(ros, model)
     tokens, answers = Tally(ros, Int32, "room/token"), Tally(ros, String, "behaviour/current")
-    labels = ros.publisher(String, "behaviour/label")
-    labels.publish(String(data=USUAL[0]))
-    ros.spin(2)
-    ros.node.create_subscription(String, "simulated_room/behaviour", labels.publish, LATCHED)
-    ports = {f"sensor_{n}.port": ros.folder / f"sensor_{n}" for n in (1, 2)}
-    room = ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": speed})
-    bridge = ros.start("sensor_bridge", {"rate": RATE * speed, **ports})
     learn = ros.node.create_client(Trigger, "mdl_learner/learn")
+    labels = ros.publisher(String, "behaviour/label")
+    ros.spin(2)
+    labels.publish(String(data=USUAL[0]))
+    source = source_kind(ros, labels)
+    nodes = {"mdl_learner": learner, **source.nodes}
 
     def backlog():
         ros.spin(0.05)
         return tokens.values().total() - answers.values().total()
 
     began, replies = time.monotonic(), []
-    memory = {learner: [], bridge: []}
-    for hour in range(1, hours + 1):
-        while tokens.values().total() < hour * HOUR:
-            if backlog() > MAX_BACKLOG:
-                with paused(room, bridge):
-                    ros.wait(lambda: backlog() < MAX_BACKLOG / 4, "the learner to catch up")
-        for process, sizes in memory.items():
-            sizes.append(psutil.Process(process.pid).memory_info().rss / 2**20)
-        if hour % LEARN_HOURS == 1:
-            replies.append(learn.call_async(Trigger.Request()))
-        print(f"hour {hour}: {memory[learner][-1]:.1f} and {memory[bridge][-1]:.1f} MB", file=sys.stderr)
+    memory = {name: [] for name in nodes}
+    try:
+        for hour in range(1, hours + 1):
+            while tokens.values().total() < hour * HOUR:
+                if any(process.poll() is not None for process in nodes.values()):
+                    raise RuntimeError("\n".join(process.output for process in nodes.values()))
+                source.pace(backlog())
+            for name, process in nodes.items():
+                memory[name].append(psutil.Process(process.pid).memory_info().rss / 2**20)
+            if hour % LEARN_HOURS == 1:
+                replies.append(learn.call_async(Trigger.Request()))
+            print(f"hour {hour}: the learner holds {memory['mdl_learner'][-1]:.1f} MB", file=sys.stderr)
+    finally:
+        source.stop()
     seconds = time.monotonic() - began
-    bridge.stop()
-    room.stop()
     ros.wait(replies[-1].done, "the last Learn", timeout=600)
     with suppress(AssertionError):  # tokens that were lost are never answered
         ros.wait(lambda: backlog() <= 0, timeout=20)
@@ -128,32 +169,21 @@ def soak(ros, model, hours, speed):
     sent = tokens.values().total()
     counts = {value.key: int(value.value) for value in ros.health["mdl_learner: tokens"].values}
     stored = sum(len(window.symbols) for window in read(ros.folder / "windows.jsonl").windows)
-    yield "Tokens from the bridge", f"{sent:,} ({sent / HOUR:.1f} hours) in {seconds:.0f} s"
+    yield "Tokens published", f"{sent:,} ({sent / HOUR:.1f} hours) in {seconds:.0f} s"
     yield "Received by the learner", f"{counts['received']:,}; missing from the sequence: {counts['lost']}"
     yield "Answers on `behaviour/current`", f"{answers.values().total():,}"
     yield "Readings stored", f"{stored:,} of the {sent - tokens.values()[GAP]:,} that were not -1"
     yield "Learn", f"{sum(reply.result().success for reply in replies)} of {len(replies)} succeeded"
     marks = sorted({min(2, hours), (hours + 1) // 2, hours})
-    for name, process in (("mdl_learner", learner), ("sensor_bridge", bridge)):
-        sizes = ", ".join(f"{memory[process][hour - 1]:.1f}" for hour in marks)
-        yield f"Memory of {name} after {', '.join(map(str, marks))} hours", f"{sizes} MB"
-
-
-@contextmanager
-def paused(*processes):
-    for process in processes:
-        process.send_signal(signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        for process in processes:
-            process.send_signal(signal.SIGCONT)
+    for name, sizes in memory.items():
+        shown = ", ".join(f"{sizes[hour - 1]:.1f}" for hour in marks)
+        yield f"Memory of {name} after {', '.join(map(str, marks))} hours", f"{shown} MB"
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=int, default=24, help="hours of tokens in the soak")
-    parser.add_argument("--speed", type=float, default=100.0, help="times real time")
+    parser.add_argument("--no-bridge", action="store_true", help="publish the tokens directly; much quicker")
     arguments = parser.parse_args()
     os.environ.update(private_network(), OPENBLAS_NUM_THREADS="1")
     with tempfile.TemporaryDirectory() as scratch:
@@ -163,8 +193,9 @@ def main():
         with closing(Harness(Path(tempfile.mkdtemp(dir=scratch)))) as ros:
             print_table(("The learner node", "Measured"), latency(ros, model))
         if arguments.hours:
+            source = Direct if arguments.no_bridge else Bridge
             with closing(Harness(Path(tempfile.mkdtemp(dir=scratch)))) as ros:
-                print_table(("Soak", "Measured"), soak(ros, model, arguments.hours, arguments.speed))
+                print_table(("Soak", "Measured"), soak(ros, model, arguments.hours, source))
 
 
 if __name__ == "__main__":

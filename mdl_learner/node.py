@@ -36,7 +36,7 @@ class MdlLearner(LabNode):
         self._model = self.create_publisher(String, "mdl_learner/model", LATCHED)
 
         self.create_subscription(String, topics.LAYOUT, self._on_layout, LATCHED)
-        self._inbox = Inbox(self)
+        self._inbox = Inbox(self, after_delivery=self._publish_verdicts)
         self._inbox.subscribe(Int32, topics.TOKEN, self._on_token, in_sequence=True)
         self._inbox.subscribe(String, topics.LABEL, lambda label: self._recorder.label(label.message.data))
         self._inbox.subscribe(Int32, "mdl_learner/discard", lambda n: self._recorder.discard(n.message.data))
@@ -61,7 +61,7 @@ class MdlLearner(LabNode):
         self._publish_windows()
 
     def _on_token(self, token: Arrival) -> None:
-        self._publish_verdict(self._learner.token(token.message.data, token.time, token.lost))
+        self._learner.token(token.message.data, token.time, token.lost)
 
     def _on_layout(self, layout: String) -> None:
         self._learner.layout(layout.data)
@@ -72,8 +72,8 @@ class MdlLearner(LabNode):
     def _tick(self) -> None:
         now = time.time()
         self._inbox.deliver()  # tokens that wait in the queue are no silence
-        if verdict := self._learner.silence(now):
-            self._publish_verdict(verdict)
+        self._learner.notice_silence(now)
+        self._publish_verdicts()
         self._recorder.flush()
         if self._recorder.revision != self._shown_revision:
             self._publish_windows()
@@ -96,6 +96,10 @@ class MdlLearner(LabNode):
         self._publish_model()
         response.success, response.message = not self._trainer.failed, self._trainer.message
         return response
+
+    def _publish_verdicts(self) -> None:
+        for verdict in self._learner.verdicts():
+            self._publish_verdict(verdict)
 
     def _publish_verdict(self, verdict: Verdict) -> None:
         self._current.publish(String(data=verdict.behaviour))

@@ -31,33 +31,37 @@ class Learner:
         self._ros_time = 0.0
         self._trouble = "no token has arrived on room/token yet"  # with the newest token, or for want of one
         self._wrong_room = ""
+        self._unanswered: list[int] = []
+        self._verdicts: list[Verdict] = []
         self._warning, self._warned_at = "", 0.0
 
-    def token(self, token: int, now: float, lost: int = 0) -> Verdict:
-        """Record and recognise a token. `lost` counts those that were sent before it and never came."""
-        self.silence(now)
+    def token(self, token: int, now: float, lost: int = 0) -> None:
+        """Record a token; `verdicts` has its answer. `lost` counts those sent before it that never came."""
+        self.notice_silence(now)
         self._last_token = now
         self._counts["received"] += 1
         if lost:
-            self._fault(
-                "lost", lost, f"{lost} token(s) were lost on the way, or room/token has two publishers", now
-            )
+            cause = f"{lost} token(s) were lost on the way, or room/token has two publishers"
+            self._fault("lost", lost, cause, now)
         self._trouble = self._wrong_room or self._check(token, now)
         if self._trouble:
-            self._break()
-            return _unknown(self._trouble)
-        self.recorder.token(token)
-        recogniser = self.trainer.recogniser
-        return recogniser.step(token) if recogniser else _unknown(self.trainer.why_no_model)
+            self._break(Verdict(UNKNOWN, self._trouble))
+        else:
+            self.recorder.token(token)
+            self._unanswered.append(token)
 
-    def silence(self, now: float) -> Verdict | None:
-        """Once, when tokens have stopped: the verdict that withdraws the last one."""
-        if self._last_token is None or now - self._last_token <= self._timeout:
-            return None
-        self._last_token = None
-        self._trouble = f"tokens have stopped: none on room/token for over {self._timeout:g} s"
-        self._break()
-        return _unknown(self._trouble)
+    def notice_silence(self, now: float) -> None:
+        """Once tokens have stopped, one more verdict withdraws the last."""
+        if self._last_token is not None and now - self._last_token > self._timeout:
+            self._last_token = None
+            self._trouble = f"tokens have stopped: none on room/token for over {self._timeout:g} s"
+            self._break(Verdict(UNKNOWN, self._trouble))
+
+    def verdicts(self) -> list[Verdict]:
+        """The answers to all that came since the last call, in order."""
+        self._recognise()
+        verdicts, self._verdicts = self._verdicts, []
+        return verdicts
 
     def clock(self, ros_time: float, now: float) -> None:
         if ros_time < self._ros_time - 1 / RATE:
@@ -98,11 +102,17 @@ class Learner:
         self._warning, self._warned_at = message, now
         self._break()
 
-    def _break(self) -> None:
+    def _break(self, *verdicts: Verdict) -> None:
+        self._recognise()
+        self._verdicts += verdicts
         self.recorder.token(GAP)
         if self.trainer.recogniser:
             self.trainer.recogniser.reset()
 
-
-def _unknown(reason: str) -> Verdict:
-    return Verdict(UNKNOWN, reason)
+    def _recognise(self) -> None:
+        """Tokens that have queued up are recognised together, which is many times cheaper."""
+        tokens, self._unanswered = self._unanswered, []
+        if self.trainer.recogniser is None:
+            self._verdicts += [Verdict(UNKNOWN, self.trainer.why_no_model)] * len(tokens)
+        elif tokens:
+            self._verdicts += [self.trainer.recogniser.step(token) for token in tokens]

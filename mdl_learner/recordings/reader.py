@@ -105,7 +105,6 @@ def _unify_labels(streams: list[Stream]) -> None:
     """Spell each behaviour one way, and drop the marks that change nothing."""
     spellings = usual_spellings(filter(None, (clean_label(text) for s in streams for _, text in s.labels)))
     for stream in streams:
-        check_size(len(stream.labels), stream.source, MAX_WINDOWS, "windows")
         if any(behaviour_key(text) == UNKNOWN for _, text in stream.labels):
             stream.notes.append(f"the label {UNKNOWN} is reserved, and counts as no label")
         marks, current = [], ""
@@ -118,4 +117,5 @@ def _unify_labels(streams: list[Stream]) -> None:
                         f"the label is longer than the limit of {MAX_LABEL_LENGTH} characters"
                     )
                 marks.append((start, current := label))
+        check_size(len(marks), stream.source, MAX_WINDOWS, "windows")
         stream.labels = marks

@@ -47,6 +47,12 @@ def teach(learner, behaviour, tokens=None):
     learner.recorder.label("")
 
 
+def answer(learner, tokens):
+    for token in tokens:
+        learner.token(token, 0)
+    return learner.verdicts()[-1]
+
+
 def learn(learner):
     learner.trainer.start()
     while learner.trainer.learning:
@@ -77,8 +83,22 @@ def test_silence_lost_tokens_and_strays_each_end_a_window(start):
         learner.token(token, now, lost)
     assert stored(learner.recorder.path) == [("a", [1, 2]), ("a", [3]), ("a", [4]), ("a", [5])]
     assert learner.health(3)[0].values == {"received": 6, "out_of_range": 1, "lost": 3, "time_jumps": 0}
-    assert "tokens have stopped" in learner.silence(9).reason
-    assert learner.silence(10) is None
+    learner.notice_silence(9)
+    learner.notice_silence(10)
+    reasons = " ".join(verdict.reason.split()[1] for verdict in learner.verdicts())
+    assert reasons == "model model have model model 99 model have"  # "no model", "tokens have stopped"
+
+
+def test_tokens_that_queue_up_get_the_answers_of_tokens_that_come_singly(start, tmp_path):
+    save_model(tmp_path / "model.json", "pacing", "circling")
+    tokens = [*tokens_of("pacing", 40), GAP, *tokens_of("circling", 40)]
+    learner = start()
+    singly = [answer(learner, [token]) for token in tokens]
+    learner = start()
+    for token in tokens:
+        learner.token(token, 0)
+    for queued, single in zip(learner.verdicts(), singly, strict=True):
+        assert (queued.behaviour, queued.bits) == (single.behaviour, pytest.approx(single.bits, abs=0.01))
 
 
 def test_a_label_that_outruns_the_news_of_a_loop_stays_open(start):
@@ -149,7 +169,7 @@ def test_a_model_that_cannot_be_saved_is_not_swapped_in(start, tmp_path):
     learner = start(model=str(tmp_path / "file" / "model.json"))
     teach(learner, "pacing")
     assert learn(learner).startswith(f"not learned: {tmp_path}/file/")
-    assert learner.token(2, 0).behaviour == "unknown"
+    assert answer(learner, [2]).behaviour == "unknown"
 
 
 def test_learn_sets_a_damaged_model_aside(start, tmp_path):
@@ -158,13 +178,13 @@ def test_learn_sets_a_damaged_model_aside(start, tmp_path):
     teach(learner, "pacing")
     assert "the unreadable model is kept as" in learn(learner)
     assert next(tmp_path.glob("model.json.damaged-*")).read_text() == '{"format": '
-    assert [learner.token(token, 0).behaviour for token in tokens_of("pacing")][-1] == "pacing"
+    assert answer(learner, tokens_of("pacing")).behaviour == "pacing"
 
 
 def test_another_rooms_model_is_refused_by_name_and_never_overwritten(start, tmp_path):
     original = save_model(tmp_path / "model.json", "pacing", room=Room(columns=3)).read_bytes()
     learner = start()
-    assert "3 x 2 sections" in learner.token(2, 0).reason
+    assert "3 x 2 sections" in answer(learner, [2]).reason
     teach(learner, "pacing")
     assert "3 x 2 sections" in learn(learner)
     assert (tmp_path / "model.json").read_bytes() == original

@@ -73,8 +73,8 @@ class Topic:
 
 
 class Inbox:
-    def __init__(self, node: Node) -> None:
-        self._node = node
+    def __init__(self, node: Node, after_delivery: Callable[[], None]) -> None:
+        self._node, self._after_delivery = node, after_delivery
         self._topics: list[Topic] = []
 
     def subscribe(
@@ -111,6 +111,7 @@ class Inbox:
         queues = [topic.take_all() for topic in self._topics]
         for arrival, topic in heapq.merge(*queues, key=lambda item: item[0].time):
             topic.handle(arrival)
+        self._after_delivery()
 
     def _wake(self, taken: list[Taken], message: Any, info: dict[str, Any]) -> None:
         taken.append((message, info))

@@ -1,6 +1,7 @@
 """A bag's tokens, or its poses, with its labels, as a stream."""
 
 import json
+from bisect import bisect_right
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +70,7 @@ def _sample(bag: Bag, clock: Series) -> Sampling:
 
 
 def _lap(reading: int, sampling: Sampling) -> str:
-    jumps = sum(restart <= reading for restart in sampling.restarts)
+    jumps = bisect_right(sampling.restarts, reading)
     return f" after jump {jumps}" if jumps else ""
 
 

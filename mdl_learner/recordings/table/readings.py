@@ -20,7 +20,7 @@ from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.positions import check_fit, track
 from mdl_learner.recordings.stream import Marks, Stream, index_tokens
 from mdl_learner.recordings.table.header import Header, find_header, names_readings
-from mdl_learner.recordings.table.rows import Block, read_rows
+from mdl_learner.recordings.table.rows import Block, as_numpy, read_rows
 from mdl_learner.recordings.table.values import numbers, seconds
 from mdl_learner.recordings.timing import sample
 
@@ -100,7 +100,7 @@ def _gather(blocks: Iterator[Block], header: Header, columns: dict[str, int], ro
         if "token" in columns:
             tokens = block.cells["token"].dictionary_encode()
             renumber = np.array([symbol_numbers[name] for name in tokens.dictionary.to_pylist()], np.int32)
-            parts["token"].append(renumber[tokens.indices.to_numpy()])
+            parts["token"].append(renumber[as_numpy(tokens.indices)])
             check_size(len(symbol_numbers), header.path, MAX_SYMBOLS, "different symbols")
         if "x1" in columns:
             coordinates = np.column_stack([numbers(block, axis) for axis in _axes(room)])

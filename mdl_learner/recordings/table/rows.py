@@ -35,6 +35,11 @@ class Block:
         return InputError(f"{self.header.path}: line {self.lines[row]}: {column} {cell!r:.40} {cause}")
 
 
+def as_numpy(numbers: pa.Array) -> NDArray:
+    """Arrow's own `to_numpy` would spend a third of a second importing pandas, where that is installed."""
+    return np.from_dlpack(numbers)
+
+
 def read_rows(
     header: Header,
     columns: Mapping[str, int],
@@ -87,10 +92,10 @@ def _count_lines(path: Path) -> int:
 
 
 def _without_filler(block: Block, columns: Mapping[str, int]) -> Block:
-    lengths = sum(pc.binary_length(cells).to_numpy() for cells in block.cells.values())
+    lengths = sum(as_numpy(pc.binary_length(cells)) for cells in block.cells.values())
     name, index = next(iter(columns.items()))
     is_header = pc.match_like(block.cells[name], block.header.cells[index].strip())
-    keep = (lengths > 0) & ~is_header.to_numpy(zero_copy_only=False)
+    keep = (lengths > 0) & (as_numpy(is_header.cast(pa.uint8())) == 0)
     if keep.all():
         return block
     return Block(block.header, {n: cells.filter(keep) for n, cells in block.cells.items()}, block.lines[keep])

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from mdl_learner.recordings.alphabet import MISSING
-from mdl_learner.recordings.table.rows import Block
+from mdl_learner.recordings.table.rows import Block, as_numpy
 
 CLOCK = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d+(?:\.\d*)?)$"
 GROUPED = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]([0-9]{3})"  # 1 000
@@ -49,9 +49,9 @@ def _parse_times(block: Block, column: str, unit: float | None) -> NDArray[np.fl
         hours, minutes, rest = (_floats(pc.utf8_lpad(part, 1, "0")) for part in clock.flatten())
         return hours * 3600 + minutes * 60 + rest
     with suppress(pa.ArrowInvalid):
-        return cells.cast(pa.timestamp("ns", "UTC")).cast(pa.int64()).to_numpy() / 1e9
+        return as_numpy(cells.cast(pa.timestamp("ns", "UTC")).cast(pa.int64())) / 1e9
     with suppress(pa.ArrowInvalid):
-        return _from_local(cells.cast(pa.timestamp("ns")).cast(pa.int64()).to_numpy() / 1e9)
+        return _from_local(as_numpy(cells.cast(pa.timestamp("ns")).cast(pa.int64())) / 1e9)
     return _one_by_one(block, column, cells, _any_time, "is not a time")
 
 
@@ -89,7 +89,7 @@ def _any(cells: pa.StringArray, pattern: str) -> bool:
 
 
 def _floats(cells: pa.StringArray) -> NDArray[np.float64]:
-    return cells.cast(pa.float64()).to_numpy()
+    return as_numpy(cells.cast(pa.float64()))
 
 
 def _one_by_one(
