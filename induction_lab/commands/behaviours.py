@@ -73,7 +73,8 @@ def learn(
     """Induce one concept for each label."""
     from mdl_learner import recognition
 
-    _spare([output, report], *data, labels, room)
+    _spare([output], *data, labels, room)
+    _spare([report], *data, labels, room, add_to, output)
     base = recognition.Model.load(add_to) if add_to else None
     reading = (room, alphabet, labels, token_topic, label_topic, pose_topics)
     data_set = read_data(data, *reading, base.alphabet if base else None)
@@ -166,7 +167,7 @@ def segment(
     if report:
         from induction_lab.reports.segmentation import write_segmentation_report
 
-        write_segmentation_report(report, data_set, segments, _title(data))
+        write_segmentation_report(report, data_set, segments, model.answers, _title(data))
 
 
 @app.command()
@@ -318,7 +319,9 @@ def _spare(outputs: list[Path | None], *inputs: Path | None) -> None:
     read = {path.resolve() for path in inputs if path}
     for output in outputs:
         if output and output.resolve() in read:
-            raise InputError(f"{output}: this is an input; choose another name for the output")
+            raise InputError(
+                f"{output}: this command already uses that file; choose another name for the output"
+            )
 
 
 def _print_notes(notes: list[str]) -> None:

@@ -206,17 +206,10 @@ def _outcomes(
     model: Model, windows: Sequence[Window], progress: Progress | None = None
 ) -> tuple[list[Outcome], dict[str, list[bool]]]:
     """The outcomes, and for each label that the model lacks, whether its windows passed as known."""
-    names = {behaviour_key(name): name for name in model.learned}
-    for definition in model.definitions:
-        names[behaviour_key(definition.name)] = definition.name
-        if definition.replaces and definition.connective == "or":  # its members' windows are now its own
-            names = {
-                key: definition.name if name in definition.members else name for key, name in names.items()
-            }
     outcomes, strangers = [], defaultdict(list)
     answers = classify(model, [window.symbols for window in windows], progress)
     for window, answer in zip(windows, answers, strict=True):
-        if (truth := names.get(_key(window), "")) in model.concepts:
+        if truth := model.answers.get(_key(window)):
             outcomes.append(Outcome(window, truth, answer, model))
         else:
             strangers[str(window.label)].append(answer.known)

@@ -83,6 +83,16 @@ class Model:
     def columns(self) -> "Columns":
         return Columns(list(self.concepts.values()))
 
+    @cached_property
+    def answers(self) -> dict[str, str]:
+        """For each label's `behaviour_key`, the right answer. An `or` takes the labels that it replaced."""
+        answers = {behaviour_key(name): name for name in self.learned}
+        for definition in self.definitions:
+            answers[behaviour_key(definition.name)] = definition.name
+            if definition.replaces and definition.connective == "or":
+                answers |= {key: definition.name for key in answers if answers[key] in definition.members}
+        return {key: name for key, name in answers.items() if name in self.concepts}
+
     def find(self, name: str) -> str:
         """The model's spelling of a behaviour's name."""
         for behaviour in self.concepts:

@@ -1,5 +1,6 @@
 """Models and results as plain text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -14,6 +15,9 @@ from mdl_learner.recognition.training import runs_of
 from mdl_learner.recordings import RATE, Alphabet, Window
 
 MAX_LISTED = 10
+
+# Control characters, what XML forbids, and what would reverse the text around it.
+_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def summary_text(model: Model) -> str:
@@ -125,7 +129,7 @@ def table(rows: Iterable[Sequence[object]]) -> str:
 
 def printable(text: str) -> str:
     """With control characters spelled out, so that a label cannot break a line or steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return _UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def _arc_lines(graph: Graph) -> Iterator[str]:

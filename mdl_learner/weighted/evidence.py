@@ -8,8 +8,7 @@ import numpy as np
 
 from mdl_learner.weighted.history import Floats
 
-PRIORS = np.array([0.1, 0.5, 2, 8, 40])
-PRICE = 3.0  # bits, for using a machine at all
+PRIORS = np.array([0.15, 0.7, 3, 12, 50])
 MIN_SHARE = 0.1  # a machine less likely than this to pay its price is dropped
 
 
@@ -26,13 +25,13 @@ def saving(yes: Floats, asked: Floats, chance: Floats) -> Floats:
     return nats / np.log(2)
 
 
-def mixture(saved: Floats) -> tuple[Floats, Floats]:
+def mixture(saved: Floats, price: float) -> tuple[Floats, Floats]:
     """Mix the priors, and doing without the machine, by description length: shares, and the bits saved."""
-    best = np.maximum(saved.max(axis=0), PRICE)
+    best = np.maximum(saved.max(axis=0), price)
     shares = np.exp2(saved - best) / len(PRIORS)
-    total = shares.sum(axis=0) + np.exp2(PRICE - best)
+    total = shares.sum(axis=0) + np.exp2(price - best)
     used = shares.sum(axis=0) >= MIN_SHARE * total
-    return shares / total * used, (best + np.log2(total / (1 + 2**PRICE))) * used
+    return shares / total * used, (best + np.log2(total / (1 + 2**price))) * used
 
 
 def _rising(x: Floats, n: Floats) -> Floats:

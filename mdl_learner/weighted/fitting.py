@@ -15,8 +15,9 @@ from mdl_learner.weighted.questions import Asked, Machine, Question
 from mdl_learner.weighted.sample import Sample
 
 MIN_WEIGHT = 0.03  # bits; states that weigh less are merged into one that weighs nothing
-STRIDE = 0.6  # machines overlap, so each round moves a weight only part of the way
-DISCOUNT = 1.0
+ROUNDS = 2
+STRIDE = 0.55  # machines overlap, so each round moves a weight only part of the way
+FREE_REGISTERS = 2  # naming a machine costs a bit for each register; one with this many starts at evens
 TINY = 1e-7
 
 
@@ -33,21 +34,25 @@ class QuestionFit:
         panels = range(len(asked.question.panels))
         self._panels = [_Panel(asked, panel, self._behaviour, behaviours) for panel in panels]
         self._fits = [fit for panel in self._panels for fit in panel.fits]
-        self.forget()
 
-    def forget(self) -> None:
+    def start(self, trust: Floats) -> None:
+        """Forget all weights, and fit the shared machines, so that no behaviour pays for what all do."""
         self._odds = np.full(len(self._answer), self._base)
         for fit in self._fits:
             fit.bits[:] = 0
+        self.count(trust)
+        self.refine(shared_only=True)
 
-    def refine(self, trust: Floats, rounds: int) -> None:
-        """Refit every machine so many times, counting each piece as much as it is trusted."""
-        counted = self._weight * (DISCOUNT * trust / self._sample.cuts)[self._piece]
+    def count(self, trust: Floats) -> None:
+        """From now on, count each piece as much as it is trusted."""
+        self._counted = self._weight * (trust / self._sample.cuts)[self._piece]
         yes = np.flatnonzero(self._answer)
         for panel in self._panels:
-            panel.count(counted, yes)
-        for panel in self._panels * rounds:
-            self._odds += panel.refine(counted * _chance(self._odds))
+            panel.count(self._counted, yes)
+
+    def refine(self, shared_only: bool = False) -> None:
+        for panel in self._panels * ROUNDS:
+            self._odds += panel.refine(self._counted * _chance(self._odds), shared_only)
 
     def piece_bits(self) -> Floats:
         """What each piece costs as each behaviour, shaped (behaviours, pieces)."""
@@ -107,12 +112,13 @@ class _Panel:
         for fit in self.fits:
             fit.count(self._asked, answered)
 
-    def refine(self, expected: Floats) -> Floats:
+    def refine(self, expected: Floats, shared_only: bool) -> Floats:
         """Refit each machine in turn. Returns the change in each row's odds."""
         chance = (np.bincount(self._cell, expected) / self._asked).clip(TINY, 1 - TINY)
         before = odds = np.log2(chance / (1 - chance))
         for fit in self.fits:
-            odds = fit.refine(odds, self._asked)
+            if fit.shared or not shared_only:
+                odds = fit.refine(odds, self._asked)
         return (odds - before).astype(np.float32).take(self._cell)
 
     def odds(self) -> Floats:
@@ -142,6 +148,7 @@ class _MachineFit:
         cells: tuple[Ints, Ints],
     ) -> None:
         self.machine, self.shared = (*scope, *registers), shared
+        self._naming = len(self.machine) - FREE_REGISTERS
         panel_state, behaviour = cells
         states = np.broadcast_to(question.state(self.machine, values.__getitem__), panel_state[-1] + 1)
         self.states, self.state_of_panel = distinct(states, question.size(self.machine))
@@ -162,7 +169,7 @@ class _MachineFit:
         self._chance = (np.bincount(self._entry, asked * _chance(without)) / self._asked).clip(TINY, 1 - TINY)
         counts = self._yes, self._asked, self._chance
         saved = np.add.reduceat(evidence.saving(*counts), self._copy_starts, axis=1)
-        shares, self._saved = evidence.mixture(saved)
+        shares, self._saved = evidence.mixture(saved, self._naming)
         self._best = (shares.take(self._copy, axis=1) * evidence.weights(*counts)).sum(axis=0)
         self.bits += STRIDE * (self._best - self.bits)
         return without + self.bits.take(self._entry)

@@ -22,7 +22,6 @@ from mdl_learner.weighted.questions import Scheme
 from mdl_learner.weighted.room_scheme import RoomScheme
 from mdl_learner.weighted.sample import FOLDS, Sample, draw
 
-ROUNDS = 3
 AMPLE_PIECES = 100  # held out, for each behaviour
 DOUBTED = 0.1  # the user is told of strings that are trusted less than this
 
@@ -41,7 +40,8 @@ def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induce
     temperature = calibration.temperature(bits[held_out], sample.behaviour[held_out])
     trust = calibration.trust(bits, sample, len(lessons), temperature)
     for fit in fits:
-        fit.refine(trust[sample.string], ROUNDS)
+        fit.count(trust[sample.string])
+        fit.refine()
     family = Family(alphabet, scheme, [weights for fit in fits for weights in fit.weights(None)])
     model_bits = np.sum([fit.model_bits() for fit in fits], axis=0)
     readings = np.bincount(behaviours, [len(lesson.symbols) for lesson in lessons])
@@ -67,8 +67,8 @@ def _try_out(fits: Sequence[QuestionFit], sample: Sample, progress: Progress) ->
     for fold in range(FOLDS):
         progress(fold, FOLDS + 1)
         for fit in fits:
-            fit.forget()
-            fit.refine((sample.fold != fold).astype(float), ROUNDS)
+            fit.start((sample.fold != fold).astype(float))
+            fit.refine()
         bits[~held_out] = np.sum([fit.piece_bits() for fit in fits], axis=0).T[~held_out]
         held_out |= sample.fold == fold
         if held_out.sum() >= AMPLE_PIECES * sample.cuts * bits.shape[1]:

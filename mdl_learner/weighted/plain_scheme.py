@@ -16,7 +16,7 @@ _STAY = bands(STAYS) + 1
 
 CHANGES = [
     ["", "stay_coarse", "stay", "symbol", "symbol stay_coarse", "symbol stay_medium"],
-    ["stay_coarse before", "stay_medium before", "stay_coarse returned", "stay_coarse returned before"],
+    ["stay_coarse before", "stay_medium before", "stay_coarse returned"],
     ["symbol second", "symbol second stay_coarse"],
     ["symbol second third"],
 ]
@@ -36,7 +36,7 @@ class PlainScheme:
         self._size = len(names) + 1
         shown = [*map(repr, names), "a new symbol"]
         registers = {
-            "split": Register([f"{name} or later" for name in shown]),
+            "split": Register([f"splitting at {name}" for name in shown]),
             "symbol": Register([f"in {name}" for name in shown]),
             "second": Register(["after nothing", *(f"after {name}" for name in shown)]),
             "third": Register(["nothing earlier", *(f"earlier {name}" for name in shown)]),
@@ -48,7 +48,11 @@ class PlainScheme:
         }
         self._starts, self._changes, self._becomes = self.questions = [
             Question(name, registers, [[tuple(machine.split()) for machine in panel] for panel in panels])
-            for name, panels in (("starts", [["split"]]), ("changes", CHANGES), ("becomes", BECOMES))
+            for name, panels in (
+                ("starts among the later symbols", [["split"]]),
+                ("changes", CHANGES),
+                ("takes the later symbols", BECOMES),
+            )
         ]
 
     def ask(self, history: History, readings: Ints) -> Iterator[Asked]:

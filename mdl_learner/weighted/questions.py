@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from mdl_learner.recordings import RATE
 from mdl_learner.weighted.history import HORIZON, Flags, History, Ints
 
 Machine = tuple[str, ...]  # the names of its registers
@@ -136,7 +137,7 @@ class Clock:
     def register(self, event: str, steps: Sequence[int] | None = None, source: str | None = None) -> Register:
         """This clock's register, or with `steps` a coarser one that follows from it."""
         labels = [f"{event} {span} ago" for span in spans(steps or self._steps)]
-        labels += [f"{event} not in {span}" for span in spans(self.WAITS)]
+        labels += [f"{event} never in {span}" for span in spans(self.WAITS)]
         if steps is None:
             return Register(labels)
         waits = range(len(steps), len(labels))
@@ -149,8 +150,9 @@ def bands(steps: Sequence[int]) -> Ints:
 
 
 def spans(steps: Sequence[int]) -> list[str]:
-    closed = [f"{low}" if high == low + 1 else f"{low}-{high - 1}" for low, high in pairwise(steps)]
-    return [*closed, f"{steps[-1]}+"]
+    """The time from each step to the next, in words."""
+    closed = [f"{low / RATE:g}-{high / RATE:g} s" for low, high in pairwise(steps)]
+    return [*closed, f"{steps[-1] / RATE:g}+ s"]
 
 
 def halvings(values: Ints, size: Ints | int, excluded: Ints | int = -1) -> tuple[Ints, Ints, Flags]:

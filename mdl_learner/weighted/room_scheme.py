@@ -12,22 +12,9 @@ from mdl_learner.weighted.questions import Asked, Machine, Question, Register, h
 # With no scope, a machine serves all robots on both axes.
 SCOPES = ((), ("robot",), ("robot", "axis"))
 
-RHYTHM = [
-    "",
-    "crossed_coarse",
-    "crossed",
-    "crossed_coarse before",
-    "crossed_coarse veered_coarse",
-    "crossed_medium veered",
-]
-COURSE = ["ahead", "ahead aside last", "meanwhile", "last pace", "ahead last pace", "ahead turned last"]
-PLACE = [
-    "section heading",
-    "section heading last",
-    "sense last",
-    "last moved",
-    "section heading last moved_coarse",
-]
+RHYTHM = ["", "crossed_coarse", "crossed", "crossed_coarse before"]
+COURSE = ["ahead", "ahead aside last", "meanwhile", "last pace", "last moved"]
+PLACE = ["section heading", "section heading last"]
 COMPANY = [
     ["lead#", "lead# side#", "lead# crossed#", "lead# side# crossed#_coarse", "lead# side# meanwhile"],
     ["lead# side# recent#", "lead# side# quiet#", "lead# side# recent# quiet#"],
@@ -38,7 +25,8 @@ def panels(room: Room) -> list[list[Machine]]:
     """The machines on offer. Description length decides which of them a behaviour uses."""
     others = range(1, len(room.robots))
     company = [[names.replace("#", str(other)) for names in panel] for other in others for panel in COMPANY]
-    return [[tuple(names.split()) for names in panel] for panel in (RHYTHM, COURSE, PLACE, *company)]
+    place = [*PLACE, "section next_section"] if others else PLACE
+    return [[tuple(names.split()) for names in panel] for panel in (RHYTHM, COURSE, place, *company)]
 
 
 class RoomScheme:
@@ -46,18 +34,18 @@ class RoomScheme:
         self._room = room
         registers = tracks.registers(room)
         self._crosses = Question("crosses", registers, panels(room), SCOPES)
-        self._goes_on = Question("goes on", registers, panels(room), SCOPES)
+        self._goes_on = Question("keeps its heading", registers, panels(room), SCOPES)
         leaps = Register(["after 1 section", "after 2 sections", "after 3+ sections"])
         self._leaps = Question("leaps further", registers | {"leapt": leaps}, [[(), ("leapt",)]], SCOPES[:2])
         cells = range(max(room.columns, room.rows))
         opening = {
-            "split": Register([f"in cell {cell} or beyond" for cell in cells]),
+            "split": Register([f"between cells {cell - 1} and {cell}" for cell in cells]),
             "column": Register(["column open", *(f"column {cell}" for cell in cells)]),
             "neighbour": Register(["first robot", *(f"previous robot in cell {cell}" for cell in cells)]),
             "in_line": Register(["no column to compare", "columns differ", "columns agree"]),
         }
         starts = [("split",), ("split", "column"), ("split", "neighbour"), ("split", "neighbour", "in_line")]
-        self._starts = Question("starts", registers | opening, [starts], SCOPES)
+        self._starts = Question("starts further right or nearer", registers | opening, [starts], SCOPES)
         self.questions = [self._starts, self._crosses, self._goes_on, self._leaps]
 
     def ask(self, history: History, readings: Ints) -> Iterator[Asked]:
@@ -72,10 +60,10 @@ class RoomScheme:
         rows = np.broadcast_to(readings, shape).ravel()
         answers = now.step.ravel() != 0
         if now.size.min() > 1:
-            yield Asked(self._crosses, rows, answers, now, shape)
+            yield Asked(self._crosses, rows, answers, now.value, shape)
         else:
             kept = np.flatnonzero(np.broadcast_to(now.size > 1, shape))
-            yield Asked(self._crosses, rows[kept], answers[kept], now, shape, kept)
+            yield Asked(self._crosses, rows[kept], answers[kept], now.value, shape, kept)
         if now.size.max() > 2 and answers.any():
             yield from self._ask_way(history, readings[history.changing[readings]])
 
@@ -84,7 +72,7 @@ class RoomScheme:
         shape = now.step.shape
         rows = np.broadcast_to(moves, shape).ravel()
         kept = np.flatnonzero((now.step != 0) & (now.cell > 0) & (now.cell < now.size - 1))
-        yield Asked(self._goes_on, rows[kept], (now.step * now.heading > 0).ravel()[kept], now, shape, kept)
+        yield Asked(self._goes_on, rows[kept], (now.step * now.way > 0).ravel()[kept], now.value, shape, kept)
         distance = np.abs(now.step).ravel()
         space = np.where(now.step > 0, now.size - 1 - now.cell, now.cell).ravel()
         count = np.minimum(distance, space - 1).clip(0)  # at the wall there is nothing to ask

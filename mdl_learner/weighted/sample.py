@@ -39,6 +39,7 @@ def draw(strings: Sequence[Ints], behaviours: Ints, recordings: Ints) -> Sample:
         np.bincount(behaviours, lengths) / MAX_READINGS, np.bincount(behaviours, moves) / MAX_MOVES
     )
     kept = random.random(len(string)) * (cuts * len(load) * load[behaviours[string]]) < 1
+    kept[np.unique(behaviours[string], return_index=True)[1]] = True
     string, start, end, fold = string[kept], start[kept], end[kept], fold[kept]
     history = History([strings[i][a:b] for i, a, b in zip(string, start, end, strict=True)])
     piece = np.repeat(np.arange(len(string)), end - start)
