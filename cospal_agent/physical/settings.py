@@ -29,7 +29,7 @@ class TableSettings(Settings):
     )
     hole_depth: float = Field(default=0.014, gt=0, description="How far a piece sinks into its hole, m")
     grip_depth: float = Field(
-        default=0.012, gt=0, description="How far below a piece's top the fingertips go, m"
+        default=0.012, ge=0, description="How far below a piece's top the fingertips go, m"
     )
     symmetries: list[str] = Field(
         default=["circle=0", "bar=2", "triangle=3", "square=4", "cross=4", "star=5"],
