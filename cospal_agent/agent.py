@@ -24,7 +24,9 @@ SURPRISE_EFFORT, REVIEW_EFFORT, REPLAY_EFFORT = 4, 3, 20
 class Agent:
     """Learns which moves a world allows, from its facts and the outcomes of attempts alone."""
 
-    def __init__(self, world: World, strategy: str = "curious", seed: int = 0, modes: Path | str | None = None) -> None:
+    def __init__(
+        self, world: World, strategy: str = "curious", seed: int = 0, modes: Path | str | None = None
+    ) -> None:
         if strategy not in STRATEGIES:
             raise InputError(f"there is no strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
         bias = read_bias(Path(modes or MODES))
@@ -32,9 +34,12 @@ class Agent:
             raise InputError(f"{modes}: modeh must have a move's six arguments")
         rng = np.random.default_rng(seed)
         self.world = world
-        self.attempts = 0
         self._learner = Learner(bias, rng)
-        kinds: dict[str, type[Curious | Passive]] = {"curious": Curious, "bootstrap": Bootstrap, "passive": Passive}
+        kinds: dict[str, type[Curious | Passive]] = {
+            "curious": Curious,
+            "bootstrap": Bootstrap,
+            "passive": Passive,
+        }
         self._strategy = kinds[strategy](self._learner, rng)
         self._attempts_on_board = 0
 
@@ -42,6 +47,11 @@ class Agent:
     def theory(self) -> Theory:
         """The same object until the rules change."""
         return self._learner.theory
+
+    @property
+    def attempts(self) -> int:
+        """The trials learned from, replayed ones included."""
+        return self._learner.attempts
 
     @property
     def finished(self) -> bool:
@@ -52,7 +62,9 @@ class Agent:
         """Make one attempt, perhaps after a reshuffle, and learn from it. If the world raises, nothing is learned."""
         on_board = self._attempts_on_board
         if on_board >= RESHUFFLE_SPACING and self._strategy.wants_reshuffle(on_board):
-            self._attempts_on_board = 0  # first, so that a reshuffle that is interrupted is not asked for twice
+            self._attempts_on_board = (
+                0  # first, so that a reshuffle that is interrupted is not asked for twice
+            )
             self.world.reshuffle()
         view = self._learner.view(*snapshot(self.world))
         return self._attempt(self._strategy.choose(view), view)
@@ -68,14 +80,12 @@ class Agent:
         """Learn from earlier trials, without touching the world."""
         for trial in trials:
             self._learner.add(trial)
-            self.attempts += 1
         self._learner.revise(REPLAY_EFFORT)
         self._learner.revise(REPLAY_EFFORT)
 
     def _attempt(self, move: Move, view: View) -> Trial:
         trial = Trial(move, bool(self.world.attempt(move)), view.facts, view.shape)
         trial = trial._replace(predicted=self._learner.add(trial))
-        self.attempts += 1
         self._attempts_on_board += 1
         if trial.legal != trial.predicted:
             self._learner.revise(SURPRISE_EFFORT)

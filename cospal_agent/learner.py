@@ -1,8 +1,11 @@
 """Keep the trials as examples, and the shortest theory found for them."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cospal_agent.ilp.bias import Bias
+from cospal_agent.ilp.clauses import Literal
 from cospal_agent.ilp.covering import Covering
 from cospal_agent.ilp.describing import Describer
 from cospal_agent.ilp.language import Language, find_constants
@@ -13,9 +16,9 @@ from cospal_agent.trial import Trial
 from cospal_agent.view import View
 
 LANGUAGE_SIZE = 900
-TRUSTED_BITS = 40.0  # the price of an exception, until outcomes prove unreliable
-NOISY_BITS = 5.0
-MAX_TRUSTED_EXCEPTIONS = 2
+TRUSTED_BITS = 32.0  # the price of an exception, until outcomes prove unreliable
+NOISY_BITS = 7.0
+MAX_TRUSTED_EXCEPTIONS = 1
 
 
 class Learner:
@@ -28,7 +31,21 @@ class Learner:
         self._view: View | None = None
         self.theory = Theory([], bias)
         self.drafts: list[Draft] = []
-        self.error_bits = TRUSTED_BITS
+        self.noisy = False
+
+    @property
+    def attempts(self) -> int:
+        return len(self._trials)
+
+    @property
+    def error_bits(self) -> float:
+        return NOISY_BITS if self.noisy else TRUSTED_BITS
+
+    def mark(self, test: Callable[[Literal], bool]) -> np.ndarray:
+        """Which of the table's literals pass the test."""
+        if test not in self._marks:
+            self._marks[test] = np.array([test(literal) for literal in self.table.literals], bool)
+        return self._marks[test]
 
     def view(self, facts: tuple, shape: tuple[int, int, int]) -> View:
         """Index a board, unless it is the last one, and widen the language if it brings new constants."""
@@ -37,7 +54,9 @@ class Learner:
             extremes = [[min(number, side - 1) for side in view.sides] for number in range(max(shape))]
             found = find_constants(self._bias, view.index, extremes)
             if self._view is None or any(set(found[key]) - set(self._constants[key]) for key in found):
-                self._constants = {k: sorted({*v, *self._constants.get(k, ())}, key=repr) for k, v in found.items()}
+                self._constants = {
+                    k: sorted({*v, *self._constants.get(k, ())}, key=repr) for k, v in found.items()
+                }
                 self._start_language()
             self._view = view
         return self._view
@@ -52,12 +71,11 @@ class Learner:
         """Search for a shorter theory, starting from the present one."""
         if not self._trials or not self.legal.any():
             return
-        exceptions = np.where(self.predictions(), self.illegal, self.legal).sum() if self.drafts else 0
-        noisy = (self.legal * self.illegal).any() or exceptions > MAX_TRUSTED_EXCEPTIONS + 1
-        self.error_bits = NOISY_BITS if noisy else TRUSTED_BITS
         criteria = Criteria(self.error_bits, self._bias.length)
         covering = Covering(self.table, self.legal, self.illegal, criteria, self._rng)
         self.drafts = covering.revise(self.drafts, effort)
+        exceptions = np.where(self.predictions(), self.illegal, self.legal).sum()
+        self.noisy = bool((self.legal * self.illegal).any() or exceptions > MAX_TRUSTED_EXCEPTIONS)
         clauses = [draft.table.clause(draft.rows) for draft in self.drafts]
         if set(clauses) != {rule.clause for rule in self.theory.rules}:
             self.theory = Theory(clauses, self._bias)
@@ -71,6 +89,7 @@ class Learner:
 
     def _start_language(self) -> None:
         language = Language(self._bias, self._constants, LANGUAGE_SIZE)
+        self._marks: dict[Callable, np.ndarray] = {}
         self.describer = Describer(language.literals)
         self._truth = np.zeros((len(language.literals), 64), bool)
         self._outcomes = np.zeros((2, 64), np.float32)
@@ -89,7 +108,9 @@ class Learner:
         description = self.describer.describe(view.bind([trial.move]))[:, 0]
         example = self._examples.setdefault(np.packbits(description).tobytes(), len(self._examples))
         if example == self._truth.shape[1]:
-            self._truth, self._outcomes = (np.hstack([a, np.zeros_like(a)]) for a in (self._truth, self._outcomes))
+            self._truth, self._outcomes = (
+                np.hstack([a, np.zeros_like(a)]) for a in (self._truth, self._outcomes)
+            )
         self._truth[:, example] = description
         self._outcomes[int(trial.legal), example] += 1
         size = len(self._examples)

@@ -57,7 +57,9 @@ class Rule:
         for literal in self.clause:
             if move.holds(literal).all():
                 continue
-            call = next((c for c in literal.call.derivation() if not move.holds(Literal(c)).all()), literal.call)
+            call = next(
+                (c for c in literal.call.derivation() if not move.holds(Literal(c)).all()), literal.call
+            )
             args = [
                 move.facts.constants[move.value(arg or Variable("", place, call))[0]]
                 for place, arg in enumerate(call.args)

@@ -16,7 +16,9 @@ MAX_CELLS = 2000
 class View:
     def __init__(self, facts: tuple[Fact, ...], shape: tuple[int, int, int]) -> None:
         if len(shape) != 3 or min(shape) < 1 or math.prod(shape) > MAX_CELLS:
-            raise InputError(f"a board needs three sides and 1 to {MAX_CELLS} cells, but its shape is {shape}")
+            raise InputError(
+                f"a board needs three sides and 1 to {MAX_CELLS} cells, but its shape is {shape}"
+            )
         self.facts, self.shape = facts, shape
         self.sides = (*shape, *shape)  # of the grid of moves
         self.index = Facts(facts, range(max(shape)))
@@ -35,7 +37,9 @@ class View:
         return Bindings(self.index, list(self._coordinates[np.transpose(moves)]))
 
     def contains(self, move: Move) -> bool:
-        return len(move) == len(self.sides) and all(v in range(s) for v, s in zip(move, self.sides, strict=True))
+        return len(move) == len(self.sides) and all(
+            v in range(s) for v, s in zip(move, self.sides, strict=True)
+        )
 
     def moves(self, numbers: np.ndarray) -> np.ndarray:
         """The moves at these places of the flattened grid, one a row."""

@@ -23,8 +23,8 @@
 :- set(negation, all).
 
 % Extra bits for each use of a predicate. Sideways neighbours are suspected last.
-:- surcharge(inc_x/2, 3).
-:- surcharge(inc_y/2, 3).
+:- surcharge(inc_x/2, 5).
+:- surcharge(inc_y/2, 5).
 
 % How a literal reads when it holds, and when it does not.
 :- english(position(E, X, Y, Z), "E is at (X, Y, Z)", "E is not at (X, Y, Z)").

@@ -45,7 +45,7 @@ class Bias:
     head: Mode = field(default=Mode("", "", ()))
     body: list[Mode] = field(default_factory=list)
     depth: int = 4  # the longest chain from the head to a variable
-    length: int = 24  # literals in a clause, with the head
+    length: int | None = None  # literals in a clause, with the head
     noise: int = 0  # negative examples that a clause may cover
     min_positives: int = 1
     negation: bool = False  # of every literal
@@ -135,7 +135,9 @@ def _mode(recall: Any, template: Any, source: Source) -> Mode:
                 signs += sign
                 types.append(kind)
             case _:
-                raise source.error(f"each argument in the mode of {quote(name)} must be +type, -type or #type")
+                raise source.error(
+                    f"each argument in the mode of {quote(name)} must be +type, -type or #type"
+                )
     if name in ("=", "==", "\\=", "\\=="):
         if signs not in ("++", "+#") or types[0] != types[1]:
             raise source.error(f"a mode of {name} compares +type with +type or #type, of one type")

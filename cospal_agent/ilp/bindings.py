@@ -69,7 +69,9 @@ class Bindings:
 
     def _answer(self, call: Call) -> np.ndarray:
         if call not in self._answers:
-            self._answers[call] = self.facts.answer((call.name, len(call.args)), call.bound, self._inputs(call))
+            self._answers[call] = self.facts.answer(
+                (call.name, len(call.args)), call.bound, self._inputs(call)
+            )
         return self._answers[call]
 
     def _inputs(self, call: Call) -> list[np.ndarray]:

@@ -56,9 +56,13 @@ def head_variables(head: Mode) -> list[Variable]:
 
 def positive_calls(clause: Clause) -> list[Call]:
     """Every call that must succeed, each after those that it needs."""
-    return list(dict.fromkeys(c for literal in clause if not literal.negated for c in literal.call.derivation()))
+    return list(
+        dict.fromkeys(c for literal in clause if not literal.negated for c in literal.call.derivation())
+    )
 
 
 def length(clause: Clause) -> int:
     """Literals as Progol counts them: the head is one, and an equality is only a shared variable."""
-    return 1 + sum(call.name != EQUALS for call in positive_calls(clause)) + sum(lit.negated for lit in clause)
+    return (
+        1 + sum(call.name != EQUALS for call in positive_calls(clause)) + sum(lit.negated for lit in clause)
+    )

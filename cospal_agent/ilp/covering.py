@@ -22,7 +22,12 @@ class Covering:
     """Minimises the bits of a theory and of its exceptions. An example may be both positive and negative."""
 
     def __init__(
-        self, table: Table, positives: np.ndarray, negatives: np.ndarray, criteria: Criteria, rng: np.random.Generator
+        self,
+        table: Table,
+        positives: np.ndarray,
+        negatives: np.ndarray,
+        criteria: Criteria,
+        rng: np.random.Generator,
     ) -> None:
         self._table, self._positives, self._negatives = table, positives, negatives
         self._criteria, self._rng = criteria, rng
@@ -58,7 +63,9 @@ class Covering:
         order = self._rng.permutation(len(theory))[: self._rng.integers(1, 4)]
         return [theory[number] for number in order], self._rng.random() < 0.4
 
-    def _cover(self, theory: Sequence[Draft], hints: Sequence[Draft], seeds: np.ndarray, patience: int) -> list[Draft]:
+    def _cover(
+        self, theory: Sequence[Draft], hints: Sequence[Draft], seeds: np.ndarray, patience: int
+    ) -> list[Draft]:
         theory, failures = list(theory), 0
         seeds = seeds & (self._positives > 0)
         while failures < patience and (seeds := seeds & ~self._covered(theory)).any():
@@ -81,9 +88,9 @@ class Covering:
         bits, price = self.bits(theory), prices(draft.table, others)
         for row in sorted(draft.rows, key=lambda row: (-price[row], row)):
             shorter = Draft(draft.table, draft.rows - {row})
-            if self._negatives[self._covered([shorter])].sum() <= self._criteria.noise:
-                if (fewer := self.bits([*others, shorter])) < bits:
-                    draft, bits = shorter, fewer
+            sound = self._negatives[self._covered([shorter])].sum() <= self._criteria.noise
+            if sound and (fewer := self.bits([*others, shorter])) < bits:
+                draft, bits = shorter, fewer
         return [*others, draft]
 
     def _simplify(self, theory: list[Draft]) -> list[Draft]:

@@ -22,7 +22,9 @@ class Describer:
             tests.setdefault(_pattern(literal.call), {})[literal.call] = self._arguments(literal.call)
         calls = {call: row for row, call in enumerate(call for group in tests.values() for call in group)}
         self._steps = [(*key[1:], np.array(steps[key]).T) for key in sorted(steps)]
-        self._tests = [(pattern, len(group), np.array(list(group.values())).T) for pattern, group in tests.items()]
+        self._tests = [
+            (pattern, len(group), np.array(list(group.values())).T) for pattern, group in tests.items()
+        ]
         self._rows = np.array([calls[literal.call] for literal in literals], np.intp)
         self._negated = np.array([literal.negated for literal in literals], bool)[:, None]
 

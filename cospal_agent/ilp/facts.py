@@ -84,7 +84,9 @@ class Facts:
             )
         return self._indexes[predicate, bound]
 
-    def answer(self, predicate: Predicate, bound: tuple[int, ...], inputs: Sequence[np.ndarray]) -> np.ndarray:
+    def answer(
+        self, predicate: Predicate, bound: tuple[int, ...], inputs: Sequence[np.ndarray]
+    ) -> np.ndarray:
         """Nonzero where the call succeeds: the number of its first fact. Equality is built in."""
         if predicate == ("=", 2):
             return (inputs[0] == inputs[1]) & (inputs[0] != UNDEFINED)

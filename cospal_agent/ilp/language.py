@@ -4,20 +4,25 @@ Those that hold for an example are its most specific clause.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice, product
+from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 from cospal_agent.ilp.bias import EQUALS, Bias, Mode, Predicate
 from cospal_agent.ilp.clauses import Call, Constant, Literal, Variable, head_variables
 from cospal_agent.ilp.facts import Facts
 
-LITERAL_BITS = 2.0
-STEP_BITS = 1.0  # for each call that derives one of its inputs
+LITERAL_BITS = 1.0
+LOOKUP_BITS = 1.0  # for each call that derives one of its inputs
+STEP_BITS = 2.0  # instead, for a call that stays within a type; twice this for a second in a row
 NEGATION_BITS = 0.5
-SCATTER_BITS = 4.0  # for inputs of several types that do not stand side by side in the head
-ANONYMOUS_BITS = 5.0  # for an unnamed output that has many answers
-MAX_BITS = 16
+RELATION_BITS = 2.0  # for a literal that relates two variables of one type
+SCATTER_BITS = 8.0  # for inputs of several types that do not stand side by side in the head
+ANONYMOUS_BITS = 8.0  # for an unnamed output that has many answers
+CHOICE_BITS = 3.0  # for a call with many answers, whose outputs other literals may use
+MAX_BITS = 30
+MAX_VARIABLES = 300
 MAX_CONSTANTS = 200  # the commonest, for each argument
 
 Column = tuple[Predicate, int]
@@ -38,7 +43,7 @@ class Language:
         self._bias, self._constants, self._choices = bias, constants, choices
         self._modes = [mode for mode in bias.body if mode.name != EQUALS]
         self.bits: dict[Literal, float] = {}
-        for ceiling in range(int(LITERAL_BITS + STEP_BITS) + 1, MAX_BITS + 1):
+        for ceiling in range(6, MAX_BITS + 1, 2):
             found = list(islice(self._literals(ceiling), 4 * size))
             self.bits = {}
             for literal, bits in sorted(found, key=lambda pair: pair[1]):
@@ -56,12 +61,12 @@ class Language:
                     if _depth(inputs) <= self._bias.depth:
                         call = _call(mode, inputs)
                         repeats = sum(call[:2] == made[:2] for made in self._choices)
-                        yield call._replace(choice=repeats + 1), bits + LITERAL_BITS
+                        yield call._replace(choice=repeats + 1), bits + CHOICE_BITS
 
     def _literals(self, ceiling: float) -> Iterator[tuple[Literal, float]]:
         self._derive(ceiling - LITERAL_BITS)
         for call, bits, negated in self._tests(ceiling - LITERAL_BITS):
-            bits += LITERAL_BITS
+            bits += LITERAL_BITS + RELATION_BITS * self._relates(call)
             if bits <= ceiling:
                 if not negated:
                     yield Literal(call), bits
@@ -77,10 +82,10 @@ class Language:
                     known.update((v, _Derived(v, 0, _call_depth(call), None)) for v in _outputs(mode, call))
         for _ in range(min(self._bias.depth, MAX_BITS) + 1):
             self._by_type: dict[str, list[_Derived]] = {}
-            for derived in sorted(known.values(), key=lambda derived: derived.bits)[:_MAX_VARIABLES]:
+            for derived in sorted(known.values(), key=lambda derived: derived.bits)[:MAX_VARIABLES]:
                 self._by_type.setdefault(derived.variable.type, []).append(derived)
             before = len(known)
-            for derived in islice(self._next_layer(budget), 4 * _MAX_VARIABLES):
+            for derived in islice(self._next_layer(budget), 4 * MAX_VARIABLES):
                 known.setdefault(derived.variable, derived)
             if len(known) == before:
                 return
@@ -88,12 +93,12 @@ class Language:
     def _next_layer(self, budget: float) -> Iterator[_Derived]:
         for mode in self._modes:
             if mode.determinate and not mode.negated and "-" in mode.signs:
-                for inputs, bits in self._inputs(mode, mode.places("+"), budget - STEP_BITS):
+                for inputs, bits in self._inputs(mode, mode.places("+"), budget - LOOKUP_BITS):
                     call, depth = _call(mode, inputs), _depth(inputs)
                     if depth <= self._bias.depth and not self._retraces(call):
                         root = next(iter(inputs.values())).root if len(inputs) == 1 else None
                         for variable in _outputs(mode, call):
-                            yield _Derived(variable, bits + STEP_BITS, depth, root)
+                            yield _Derived(variable, bits + _step_bits(variable), depth, root)
 
     def _tests(self, budget: float) -> Iterator[tuple[Call, float, bool]]:
         for mode in self._modes:
@@ -128,7 +133,11 @@ class Language:
             if variable.type.startswith("#") and call:  # the place of a constant in a call with outputs
                 values = self._constants.get(((call.name, len(call.args)), variable.place), ())
             elif mode.signs == "+#":
-                values = () if call and left.root is not None and _is_step(variable) else self._constants[variable.type]
+                values = (
+                    ()
+                    if call and left.root is not None and _is_step(variable)
+                    else self._constants[variable.type]
+                )
             else:
                 values = ()
                 for right in variables[number + 1 :]:
@@ -157,6 +166,13 @@ class Language:
         if all(mode.types[place] in self._by_type for place in places):
             yield from fill((), self._bias.surcharges.get(mode.predicate, 0))
 
+    def _relates(self, call: Call) -> bool:
+        """Whether the call has two variables of one type, be they inputs or outputs."""
+        if call.name == EQUALS:
+            return len(call.inputs) == 2
+        mode = next(mode for mode in self._modes if mode.predicate == (call.name, len(call.args)))
+        return len(set(mode.types)) < len(mode.types)
+
     def _retraces(self, call: Call) -> bool:
         """Whether the call only finds again the fact that one of its inputs came from."""
         return any(
@@ -164,20 +180,17 @@ class Language:
             and variable.call.name == call.name
             and len(variable.call.args) == len(call.args)
             and all(
-                arg is None or arg == earlier or (isinstance(arg, Variable) and arg[1:] == (place, variable.call))
+                arg is None
+                or arg == earlier
+                or (isinstance(arg, Variable) and arg[1:] == (place, variable.call))
                 for place, (arg, earlier) in enumerate(zip(call.args, variable.call.args, strict=True))
             )
             for variable in call.inputs
         )
 
 
-_MAX_VARIABLES = 300
-
-
 def find_constants(bias: Bias, facts: Facts, examples: Iterable[Sequence]) -> dict[str | Column, list]:
     """The values that each # of the modes may take, the commonest first."""
-    from collections import Counter
-
     counts: dict[str | Column, Counter] = {}
     compared = {mode.types[0] for mode in bias.body if mode.name == EQUALS and "#" in mode.signs}
     compared |= {bias.head.types[place] for place in bias.head.places("#")}
@@ -213,15 +226,21 @@ def _is_step(variable: Variable) -> bool:
     return variable.call is not None and [v.type for v in variable.call.inputs] == [variable.type]
 
 
+def _step_bits(variable: Variable) -> float:
+    if not variable.call or not _is_step(variable):
+        return LOOKUP_BITS
+    return STEP_BITS * (1 + _is_step(variable.call.inputs[0]))
+
+
 def _scattered(inputs: Sequence[_Derived]) -> bool:
     return any(
         left.root is not None
         and right.root is not None
         and left.variable.type != right.variable.type
         and right.root != left.root + 1
-        for left, right in zip(inputs, inputs[1:], strict=False)
+        for left, right in pairwise(inputs)
     )
 
 
 def _choice_bits(values: Sequence[Any]) -> float:
-    return 1 + math.log2(len(values) or 1)
+    return 2 + 2 * math.log2(len(values) or 1)

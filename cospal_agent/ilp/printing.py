@@ -8,11 +8,12 @@ from itertools import count
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from cospal_agent.ilp.bias import EQUALS, Bias, Wording, indicator
+from cospal_agent.ilp.bias import EQUALS, Bias, Wording
 from cospal_agent.ilp.clauses import Call, Clause, Constant, Literal, Variable, head_variables, positive_calls
 from cospal_agent.ilp.syntax import quote
 
 ANONYMOUS = "_"
+_NAME, _WORDS = "PREDICATE_NAME", "PREDICATE_WORDS"  # stand for the predicate in a wording
 
 
 class Goal(NamedTuple):
@@ -33,7 +34,9 @@ class WrittenClause:
         self.goals = self._write(sorted(positive_calls(clause), key=_reading_order))
         self.denials: dict[Literal, list[Goal]] = {}
         known = dict(self._names)
-        for literal in sorted((lit for lit in clause if lit.negated), key=lambda lit: _reading_order(lit.call)):
+        for literal in sorted(
+            (lit for lit in clause if lit.negated), key=lambda lit: _reading_order(lit.call)
+        ):
             *steps, last = dict.fromkeys(literal.call.derivation())
             made = {goal.call for goal in self.goals}
             self.denials[literal] = self._write([*(step for step in steps if step not in made), last])
@@ -63,15 +66,17 @@ class WrittenClause:
         name, args = goal.call.name, goal.args
         if name == EQUALS:
             return (" is " if holds else " is not ").join(args)
-        wording = self._bias.english.get((name, len(args))) or _plain_wording(name, len(args))
-        if wording is None:
-            return f"{_prolog(goal)} {'holds' if holds else 'does not hold'}"
-        unnamed = "something" if holds else "anything"
-        words = {word: unnamed if arg == ANONYMOUS else arg for word, arg in zip(wording.names, args, strict=True)}
+        wording = self._bias.english.get((name, len(args))) or _plain_wording(name, len(args), self._bias)
+        unnamed = ANONYMOUS if wording.holds.startswith(_NAME) else "something" if holds else "anything"
+        words = {
+            word: unnamed if arg == ANONYMOUS else arg for word, arg in zip(wording.names, args, strict=True)
+        }
         if not holds and args[0] == ANONYMOUS and wording.holds.startswith(f"{wording.names[0]} "):
             words[wording.names[0]], holds = "nothing", True
-        words[_PREDICATE] = name.replace("_", " ")
-        return re.sub(r"\w+", lambda word: words.get(word[0], word[0]), wording.holds if holds else wording.fails)
+        words |= {_NAME: quote(name), _WORDS: name.replace("_", " ")}
+        return re.sub(
+            r"\w+", lambda word: words.get(word[0], word[0]), wording.holds if holds else wording.fails
+        )
 
     def deny(self, goals: Sequence[Goal]) -> str:
         if len(goals) == 1:
@@ -95,9 +100,14 @@ class WrittenClause:
             for place, arg in enumerate(call.args):
                 if arg is None:
                     twin = same.get((call, place))
-                    self._names[call, place] = self._name(twin) if twin else self._fresh(self._type(call, place))
+                    self._names[call, place] = (
+                        self._name(twin) if twin else self._fresh(self._type(call, place))
+                    )
             if call not in folded:
-                names = [self._name(arg) if arg else self._names[call, place] for place, arg in enumerate(call.args)]
+                names = [
+                    self._name(arg) if arg else self._names[call, place]
+                    for place, arg in enumerate(call.args)
+                ]
                 goals.append(Goal(call, tuple(names)))
         return goals
 
@@ -105,7 +115,9 @@ class WrittenClause:
         return quote(term.value) if isinstance(term, Constant) else self._names[term.call, term.place]
 
     def _type(self, call: Call, place: int) -> str:
-        return next(mode.types[place] for mode in self._bias.body if mode.predicate == (call.name, len(call.args)))
+        return next(
+            mode.types[place] for mode in self._bias.body if mode.predicate == (call.name, len(call.args))
+        )
 
     def _fresh(self, kind: str) -> str:
         """X1, X2, ... for a type of one letter; otherwise A, B, ..."""
@@ -130,8 +142,8 @@ class WrittenClause:
             goals[:] = [Goal(goal.call, tuple(names.get(arg, arg) for arg in goal.args)) for goal in goals]
 
 
-def program(clauses: Sequence[WrittenClause], bias: Bias, dynamic: bool = False) -> str:
-    """A Prolog file. With `dynamic`, it also runs where one of its predicates has no facts."""
+def program(clauses: Sequence[WrittenClause], bias: Bias) -> str:
+    """A Prolog file, with each clause in English above it."""
     if not clauses:
         head = f"{quote(bias.head.name)}({', '.join(ANONYMOUS * len(bias.head.signs))})"
         return f"{comment('No rule has been learned.')}\n{head} :- fail.\n"
@@ -143,18 +155,21 @@ def comment(text: str) -> str:
     return textwrap.fill(" ".join(text.split()), 100, initial_indent="% ", subsequent_indent="% ")
 
 
-_PREDICATE = "PREDICATE"
-
-
-def _plain_wording(name: str, arity: int) -> Wording | None:
-    """A reading for predicates of one or two arguments whose modes file gives none."""
-    verb = name.startswith(("has_", "is_"))
-    if arity == 1 and not verb:
-        return Wording(("A",), "A is PREDICATE", "A is not PREDICATE")
-    if arity <= 2 and verb:
-        holds = "A PREDICATE" + " B" * (arity - 1)
-        return Wording(("A", "B")[:arity], holds, f"it is not so that {holds}")
-    return None
+def _plain_wording(name: str, arity: int, bias: Bias) -> Wording:
+    """A reading for a predicate that the modes file gives none."""
+    names = tuple(ascii_uppercase[:arity])
+    mode = next((mode for mode in bias.body if mode.predicate == (name, arity)), bias.head)
+    if arity <= 2 and name.startswith(("has_", "is_")):
+        holds = f"A {_WORDS}" + " B" * (arity - 1)
+        return Wording(names, holds, f"it is not so that {holds}")
+    if mode is not bias.head and arity == 1:
+        return Wording(names, f"A is {_WORDS}", f"A is not {_WORDS}")
+    if mode is not bias.head and mode.signs in ("+-", "-+", "+#") and len(set(mode.types)) == 2:
+        given, found = names if mode.signs[0] == "+" else names[::-1]
+        phrase = f"{'the' if mode.determinate else 'one'} {_WORDS} of {given}"
+        return Wording(names, f"{found} is {phrase}", f"{found} is not {phrase}")
+    goal = f"{_NAME}({', '.join(names)})"
+    return Wording(names, f"{goal} holds", f"{goal} does not hold")
 
 
 def variable_names(kind: str) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Search the subsets of one example's most specific clause for the one that compresses best."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,14 @@ from cospal_agent.ilp.clauses import length
 from cospal_agent.ilp.table import Table
 
 BEAM = 10
-CLAUSE_BITS = 3.0
-MAX_WORTH = 8.0  # bits saved by covering one more positive example, which another clause could cover too
+TABLE_BEAM = 4
+CLAUSE_BITS = 6.0
+MAX_WORTH = 12.0  # bits saved by covering one more positive example, which another clause could cover too
 
 
 class Criteria(NamedTuple):
     error_bits: float  # the price of an example left as an exception
-    length: int
+    length: int | None
     noise: float = np.inf  # negative examples that one clause may cover
     min_positives: int = 1
 
@@ -53,59 +55,47 @@ class ClauseSearch:
         """Try ever more choices, while they help. The search also starts from what the seed keeps of `hints`."""
         best, tables, stale = Found(None, -np.inf, -np.inf), [root], 0
         while tables and stale < 2:
-            results = [(self._within(table, seed, prices(table), hints, best), table) for table in tables]
+            results = [
+                (self._within(table, seed, prices(table), hints, best.compression), table) for table in tables
+            ]
             top = max((found for found, _ in results), key=lambda found: found.compression)
             stale = 0 if top.compression > best.compression or best.draft is None else stale + 1
             best = max(best, top, key=lambda found: found.compression)
             results.sort(key=lambda pair: -pair[0].promise)
-            hopeful = [table for found, table in results[:4] if found.promise > -np.inf]
+            hopeful = [table for found, table in results[:TABLE_BEAM] if found.promise > -np.inf]
             tables = list(dict.fromkeys(more for table in hopeful for more in table.extensions()))
         return best.draft
 
-    def _within(self, table: Table, seed: int, prices: np.ndarray, hints: Sequence[Draft], rival: Found) -> Found:
+    def _within(
+        self, table: Table, seed: int, prices: np.ndarray, hints: Sequence[Draft], floor: float
+    ) -> Found:
+        """The best clause of one table, if it compresses more than `floor`."""
         of_seed = table.owners == seed
         base = CLAUSE_BITS + sum(table.choices.values())
-        if not of_seed.any() or self._worth * self._positives.sum() - base <= rival.compression:
+        if not of_seed.any() or self._worth * self._positives.sum() - base <= floor:
             return Found(None, -np.inf, -np.inf)
         bottom = table.truth[:, of_seed].any(axis=1)  # the most specific clause
-        usable = np.flatnonzero(bottom & ~table.truth.all(axis=1))
-        live = (self._positives + self._negatives)[table.owners] > 0
-        truth, owners = table.truth[usable].compress(live, axis=1), table.owners[live]
-        count = _Counter(truth, owners, [self._positives, self._negatives], seed)
+        space = _Subspace(table, bottom, self._positives, self._negatives, seed)
         starts = [frozenset(row for row in hint.rows if bottom[row]) for hint in hints if hint.table is table]
         beam = [
-            _Node(rows, table.truth[list(rows)].all(axis=0)[live], base + prices[list(rows)].sum())
+            _Node(rows, space.mask(rows), base + prices[list(rows)].sum())
             for rows in dict.fromkeys([frozenset(), *starts])
         ]
-        best, promise = Found(None, -np.inf, -np.inf), -np.inf
-        prices, seen = prices[usable], set[bytes]()
-        while beam:
-            totals, (positives, negatives, seeded) = count([node.mask for node in beam])
-            for node, (p, n, has_seed) in zip(beam, totals.T, strict=True):
-                value = float(self._compression(p, n, node.bits))
-                if has_seed and value > best.compression and self._fits(table, node.rows):
-                    best = Found(Draft(table, node.rows), value, 0)
-            bits = np.array([node.bits for node in beam], np.float32)[:, None] + prices
-            useful = (seeded > 0) & (negatives < totals[1][:, None])
-            useful &= self._worth * positives - bits > max(best.compression, rival.compression)
-            at = np.flatnonzero(useful)
-            if not len(at):
-                break
-            p, n, bits = positives.take(at), negatives.take(at), bits.take(at)
-            hope = self._promise(p, n, bits)
-            promise = max(promise, hope.max())
-            order = [*_largest(self._compression(p, n, bits), 1), *_largest(hope, 4 * BEAM)]
-            parents, beam = beam, []
-            for child in order:
-                parent, column = divmod(int(at[child]), len(usable))
-                mask = parents[parent].mask & truth[column]
-                rows = parents[parent].rows | {int(usable[column])}
-                if (key := mask.tobytes()) not in seen and self._fits(table, rows):
-                    seen.add(key)
-                    beam.append(_Node(rows, mask, float(bits[child])))
-                    if len(beam) == BEAM:
-                        break
-        return best._replace(promise=max(promise, best.compression / self._worth - 1e3))
+        best, promise = None, -np.inf
+        while beam := [node for node in beam if node.mask[space.of_seed].any()]:
+            (p, n), (more_p, more_n), useful = space.count([node.mask for node in beam])
+            bits = np.array([node.bits for node in beam], np.float32)
+            promise = max(promise, self._promise(p, n, bits).max())
+            for node, compression in zip(beam, self._compression(p, n, bits), strict=True):
+                if compression > floor and self._fits(table, node.rows) and table.uses_choices(node.rows):
+                    best, floor = Draft(table, node.rows), compression
+            more_bits = bits[:, None] + prices[space.rows]
+            at = np.flatnonzero(useful & (self._worth * more_p - more_bits > floor))
+            counts = more_p.take(at), more_n.take(at), more_bits.take(at)
+            order = [*_largest(self._compression(*counts), 1), *_largest(self._promise(*counts), 4 * BEAM)]
+            children = space.refine(beam, at[order], counts[2][order])
+            beam = list(islice((node for node in children if self._fits(table, node.rows)), BEAM))
+        return Found(best, floor if best else -np.inf, promise)
 
     def _compression(self, p: np.ndarray, n: np.ndarray, bits: np.ndarray | float) -> np.ndarray:
         allowed = (n <= self._criteria.noise) & (p >= self._criteria.min_positives)
@@ -116,34 +106,55 @@ class ClauseSearch:
         return 2 * p * (1 + self._surprise - np.log2(1 + n / p)) - 3 * np.log2(1 + n) - bits
 
     def _fits(self, table: Table, rows: Iterable[int]) -> bool:
-        rows = list(rows)
-        return 1 + len(table.choices) + 4 * len(rows) <= self._criteria.length or (
-            length(table.clause(rows)) <= self._criteria.length
-        )
+        return self._criteria.length is None or length(table.clause(rows)) <= self._criteria.length
 
 
-class _Counter:
-    """Weighs the examples that clauses cover, as they stand and with each literal added."""
+class _Subspace:
+    """The part of a table that one search needs: the literals that can help, and the examples that count."""
 
-    def __init__(self, truth: np.ndarray, owners: np.ndarray, weights: list[np.ndarray], seed: int) -> None:
-        self._owners = owners
-        self._weights = np.array([*(weight[owners] for weight in weights), owners == seed], np.float32)
-        self._single = bool(np.diff(owners).all())  # one binding for each example
-        self._truth = np.ones((len(owners), len(truth) + 1), np.float32 if self._single else bool)
-        self._truth[:, 1:] = truth.T
+    def __init__(
+        self, table: Table, bottom: np.ndarray, positives: np.ndarray, negatives: np.ndarray, seed: int
+    ) -> None:
+        self._table, self._live = table, (positives + negatives)[table.owners] > 0
+        self.rows = np.flatnonzero(bottom & ~table.truth.all(axis=1))
+        self._truth = table.truth[self.rows].compress(self._live, axis=1)
+        self._owners = table.owners[self._live]
+        self.of_seed = self._owners == seed
+        self._weights = np.array([positives, negatives, np.arange(len(positives)) == seed], np.float32)[
+            :, self._owners
+        ]
+        self._single = bool(np.diff(self._owners).all())  # one binding for each example
+        self._matrix = np.ones((len(self._owners), 1 + len(self.rows)), np.float32 if self._single else bool)
+        self._matrix[:, 1:] = self._truth.T
+        self._seen: set[bytes] = set()
 
-    def __call__(self, masks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    def mask(self, rows: Iterable[int]) -> np.ndarray:
+        return self._table.truth[list(rows)].all(axis=0)[self._live]
+
+    def count(self, masks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The positives and negatives of each clause; the same with each literal added; and which additions help."""
         if self._single:
             weighted = (self._weights[:2, None, :] * np.array(masks)).reshape(2 * len(masks), -1)
-            counts = (weighted @ self._truth).reshape(2, len(masks), -1)
-            counts = np.concatenate([counts, np.ones_like(counts[:1])])
-        else:
+            counts = (weighted @ self._matrix).reshape(2, len(masks), -1)
+            useful = counts[1, :, 1:] < counts[1, :, :1]
+        else:  # a literal may help only together with the next, which has to hold for the same binding
             counts = np.stack([self._by_example(np.flatnonzero(mask)) for mask in masks], axis=1)
-        return counts[:, :, 0], counts[:, :, 1:]
+            useful = (counts[2, :, 1:] > 0) & (counts[1, :, :1] > 0)
+        return counts[:2, :, 0], counts[:2, :, 1:], useful
+
+    def refine(self, parents: list[_Node], additions: np.ndarray, bits: np.ndarray) -> Iterator[_Node]:
+        """The clauses that these additions make, but for those that select the same bindings as an earlier one."""
+        self._seen.update(parent.mask.tobytes() for parent in parents)
+        for addition, price in zip(additions.tolist(), bits.tolist(), strict=True):
+            parent, column = divmod(addition, len(self.rows))
+            mask = parents[parent].mask & self._truth[column]
+            if (key := mask.tobytes()) not in self._seen:
+                self._seen.add(key)
+                yield _Node(parents[parent].rows | {int(self.rows[column])}, mask, price)
 
     def _by_example(self, bindings: np.ndarray) -> np.ndarray:
         firsts = np.flatnonzero(np.diff(self._owners[bindings], prepend=-1))
-        return self._weights[:, bindings[firsts]] @ np.logical_or.reduceat(self._truth[bindings], firsts)
+        return self._weights[:, bindings[firsts]] @ np.logical_or.reduceat(self._matrix[bindings], firsts)
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

@@ -44,7 +44,9 @@ _PLAIN = r"(?:[a-z][A-Za-z0-9_]*+|[0-9]{1,18}+)"
 _LAYOUT = r"(?:\s++|%[^\n]*+|/\*.*?\*/)*+"
 _SKIP = re.compile(_LAYOUT, re.DOTALL)
 # Nearly every clause of a task is a plain fact, which one match reads whole.
-_FACT = re.compile(rf"([a-z][A-Za-z0-9_]*+)\(({_PLAIN}(?:, ?{_PLAIN}){{0,99}}+)\)\.(?!\S){_LAYOUT}", re.DOTALL)
+_FACT = re.compile(
+    rf"([a-z][A-Za-z0-9_]*+)\(({_PLAIN}(?:, ?{_PLAIN}){{0,99}}+)\)\.(?!\S){_LAYOUT}", re.DOTALL
+)
 _TOKEN = re.compile(
     r"""(?P<end>\.(?![^\s%]))
     |(?P<real>[0-9]++(?:\.[0-9]++(?:[eE][+-]?[0-9]++)?|[eE][+-]?[0-9]++))
@@ -59,14 +61,14 @@ _TOKEN = re.compile(
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"', "`": "`"}
 _INFIX = {
     **dict.fromkeys([":-", "-->"], 1200),
-    **{";": 1100, "->": 1050, ",": 1000},
+    ";": 1100, "->": 1050, ",": 1000,
     **dict.fromkeys(["=", "\\=", "==", "\\==", "<", ">", "=<", ">=", "=:=", "=\\=", "is"], 700),
-    **{"+": 500, "-": 500, "*": 400, "/": 400, ":": 200},
+    "+": 500, "-": 500, "*": 400, "/": 400, ":": 200,
 }
 _PREFIX = {
     **dict.fromkeys([":-", "?-"], 1200),
     **dict.fromkeys(["dynamic", "discontiguous", "multifile"], 1150),
-    **{"\\+": 900, "not": 900, "+": 200, "-": 200, "#": 200},
+    "\\+": 900, "not": 900, "+": 200, "-": 200, "#": 200,
 }
 
 
@@ -128,7 +130,9 @@ class Source:
             if not match:
                 found = self._text[at]
                 opened = {"'": "quote", '"': "quote", "/": "comment"}.get(found)
-                raise self.error(f"a {opened} is never closed" if opened else f"unexpected character {found!r}")
+                raise self.error(
+                    f"a {opened} is never closed" if opened else f"unexpected character {found!r}"
+                )
             tokens.append(_Token(str(match.lastgroup), match[0], touches))
             at = self._skip(match.end())
             touches = at == match.end()

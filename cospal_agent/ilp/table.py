@@ -1,6 +1,7 @@
 """Examples described by literals: what the search runs on."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -20,17 +21,22 @@ class Table:
         truth: np.ndarray,
         owners: np.ndarray,
         choices: Mapping[Literal, float] | None = None,
+        extend: Callable[[], Sequence["Table"]] = tuple,
     ) -> None:
         self.literals = list(bits)
         self.bits = np.fromiter(bits.values(), np.float32, len(bits))
         self.truth, self.owners, self.choices = truth, owners, choices or {}
-
-    def extensions(self) -> Sequence["Table"]:
-        """The tables with one more choice."""
-        return ()
+        self.extensions = cache(extend)  # the tables with one more choice
 
     def clause(self, rows: Iterable[int]) -> Clause:
         return (*self.choices, *(self.literals[row] for row in sorted(rows)))
+
+    def uses_choices(self, rows: Iterable[int]) -> bool:
+        """Whether each choice feeds another literal. If not, a smaller table has the clause, at its true price."""
+        fed = (list(literal.call.derivation())[:-1] for literal in self.clause(rows))
+        return not self.choices or {call for calls in fed for call in calls} >= {
+            lit.call for lit in self.choices
+        }
 
     def covered(self, rows: Iterable[int], examples: int) -> np.ndarray:
         """The examples with a binding for which all of the rows hold."""

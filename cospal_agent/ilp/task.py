@@ -25,7 +25,9 @@ def read_bias(path: Path) -> Bias:
     """The declarations of a file that holds nothing else."""
     task, denied = _read_background(path)
     if task.facts or denied:
-        raise InputError(f"{path}: a modes file holds no facts, but has {quote((task.facts + denied)[0].name)}")
+        raise InputError(
+            f"{path}: a modes file holds no facts, but has {quote((task.facts + denied)[0].name)}"
+        )
     return task.bias
 
 
@@ -81,7 +83,9 @@ def _read_background(path: Path) -> tuple[Task, list[Term]]:
         raise InputError(f"{path}: no modeh declaration says what to learn")
     bias.apply_determinations()
     if any(mode.predicate == bias.head.predicate for mode in bias.body):
-        raise InputError(f"{path}: recursion is not supported, but {indicator(bias.head.predicate)} has a modeb")
+        raise InputError(
+            f"{path}: recursion is not supported, but {indicator(bias.head.predicate)} has a modeb"
+        )
     if not bias.body:
         raise InputError(f"{path}: no modeb declaration applies to {indicator(bias.head.predicate)}")
     return task, denied
@@ -116,7 +120,9 @@ def _read_examples(path: Path, head: tuple[str, int]) -> list[tuple]:
             if path.suffix.lower() == ".f":
                 raise source.error("directives and negative examples do not belong among positive examples")
         if _predicate(_ground(clause, source)) != head:
-            raise source.error(f"expected an example of {indicator(head)}, not {indicator(_predicate(clause))}")
+            raise source.error(
+                f"expected an example of {indicator(head)}, not {indicator(_predicate(clause))}"
+            )
         examples.append(clause.args)
     return examples
 

@@ -1,71 +1,106 @@
-"""Try the move whose outcome is most in doubt."""
+"""Try the move whose outcome is most in doubt, or move a piece so that such a move arises."""
+
+from collections import deque
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
-from cospal_agent.ilp.clauses import Literal
-from cospal_agent.learner import TRUSTED_BITS, Learner
-from cospal_agent.strategies.doubt import P, certainty
+from cospal_agent.learner import Learner
+from cospal_agent.strategies.doubt import assess
+from cospal_agent.strategies.sampling import sample
 from cospal_agent.trial import Trial
 from cospal_agent.view import View
 from cospal_agent.world import Move
 
-CANDIDATES = int(P("CAND", 120))
-KEPT = 20
-CHEAP = int(P("CHEAP", 60))
-MIX = int(P("MIX", 14))
-PATIENCE = 10
-WARM_UP = 50
+RUNNERS_UP = 20  # carried over to the next choice
+CALM_TO_RESHUFFLE = 4  # attempts in a row that taught nothing
+WARM_UP = 45  # attempts in which surprises are taken at face value
+SET_UP_SPACING, SET_UP_TRIES = 5, 3
+SET_UP_BITS = 2.0  # by which an imagined board must beat the real one
+CALM_TO_FINISH, CERTAINTY_TO_FINISH = 60, 13.5
+
+
+class _Ranking(NamedTuple):
+    """Moves, the most doubtful first."""
+
+    moves: np.ndarray
+    certainty: np.ndarray
+    allowed: np.ndarray
 
 
 class Curious:
     def __init__(self, learner: Learner, rng: np.random.Generator) -> None:
         self._learner, self._rng = learner, rng
-        self._runners_up = np.zeros(0, np.intp)
-        self._attempts = self._calm = 0
+        self._runners_up: list[Move] = []
+        self._certainties: deque[float] = deque(maxlen=CALM_TO_FINISH // 2)
+        self._theory = learner.theory
+        self._calm = 0
         self._last: Trial | None = None
-        self.finished = False
+        self._repeating = self._setting_up = self._pieces_move = False
+
+    @property
+    def finished(self) -> bool:
+        """The rules have long stood, and the most doubtful moves of the last boards were all but certain."""
+        return self._calm >= CALM_TO_FINISH and median(self._certainties or [0]) >= CERTAINTY_TO_FINISH
 
     def wants_reshuffle(self, attempts_on_board: int) -> bool:
-        return self._calm >= 4
+        return self._calm >= CALM_TO_RESHUFFLE and not self._setting_up
 
     def choose(self, view: View) -> Move:
-        last = self._last
-        if last and self._attempts > WARM_UP and self._learner.error_bits == TRUSTED_BITS and last.facts == view.facts:
+        last, self._setting_up = self._last, False
+        if last and last.legal:
+            self._pieces_move = last.facts != view.facts
+        self._repeating = self._worth_repeating(view)
+        if last and self._repeating:
             return last.move
-        numbers = np.union1d(self._sample(view), self._runners_up[self._runners_up < np.prod(view.sides)])
-        moves = view.moves(numbers)
-        bits, allowed = certainty(self._learner, self._learner.describer.describe(view.bind(moves)))
-        order = np.argsort(bits + self._rng.random(len(bits)) * 0.01)
-        self._runners_up = numbers[order[:KEPT]]
-        self.bits = bits[order[0]]
-        return tuple(moves[order[0]].tolist())
+        ranking = self._rank(view, self._runners_up)
+        move = _move(ranking.moves[0])
+        self._certainties.append(ranking.certainty[0] if self._learner.drafts else 0)
+        if self._pieces_move and self._calm and self._calm % SET_UP_SPACING == 0:
+            move, ranking = self._set_up(view, ranking) or (move, ranking)
+        self._runners_up = [_move(row) for row in ranking.moves[:RUNNERS_UP]]
+        return move
 
     def observe(self, trial: Trial) -> None:
-        self._attempts += 1
-        surprised = trial.legal != trial.predicted
-        self._calm = 0 if surprised else self._calm + 1
-        self._last = trial if surprised and not (self._last and self._last.move == trial.move) else None
+        taught = trial.legal != trial.predicted and self._learner.theory is not self._theory
+        self._calm = 0 if taught else self._calm + 1
+        self._last, self._theory = trial, self._learner.theory
 
-    def _sample(self, view: View) -> np.ndarray:
-        table, rng = self._learner.table, self._rng
-        clauses = [rule.clause for rule in self._learner.theory.rules]
-        misses = np.full(view.sides, 9 * bool(clauses), np.uint8)
-        for clause in clauses:
-            np.minimum(misses, _total([~view.grid.holds(literal) for literal in clause], np.uint8), out=misses)
-        cheap = [literal for literal in table.literals if not literal.negated][:CHEAP]
-        literals = {Literal(literal.call): None for clause in clauses for literal in clause}
-        literals.update((cheap[row], None) for row in rng.permutation(len(cheap))[:MIX])
-        salts = rng.integers(1 << 16, size=len(literals), dtype=np.uint16)
-        kinds = _total([view.grid.holds(lit) * salt for lit, salt in zip(literals, salts, strict=True)], np.uint16)
-        kinds = np.broadcast_to(kinds, view.sides).ravel()
-        rarity = np.bincount(kinds).astype(np.float32).take(kinds) * (np.float32(P("NEAR", 3)) ** np.arange(256, dtype=np.float32).clip(0, 9)).take(misses.ravel())
-        race = rng.standard_exponential(len(kinds), np.float32) * rarity
-        return np.argpartition(race, min(CANDIDATES, len(race) - 1))[:CANDIDATES]
+    def _worth_repeating(self, view: View) -> bool:
+        """A surprise is tried once more where the board allows, to find out whether outcomes can be wrong."""
+        last = self._last
+        if last is None or last.legal == last.predicted or self._repeating or self._learner.noisy:
+            return False
+        return self._learner.attempts > WARM_UP and (last.facts, last.shape) == (view.facts, view.shape)
+
+    def _rank(self, view: View, extras: list[Move]) -> _Ranking:
+        drawn = view.moves(sample(self._learner, view, self._rng))
+        moves = np.vstack([drawn, *filter(view.contains, extras)])
+        doubt = assess(self._learner, self._learner.describer.describe(view.bind(moves)), self._rng)
+        order = np.argsort(doubt.certainty + 0.01 * self._rng.random(len(moves)))
+        return _Ranking(moves[order], doubt.certainty[order], doubt.allowed[order])
+
+    def _set_up(self, view: View, now: _Ranking) -> tuple[Move, _Ranking] | None:
+        """A legal move after which a far more doubtful move can be tried, and the ranking that it leads to."""
+        by_source: dict[Move, Move] = {}
+        for move in map(_move, now.moves[now.allowed]):
+            if move[2] and move[5]:  # what becomes of the board itself, at z = 0, cannot be foreseen
+                by_source.setdefault(move[:3], move)
+        plans = [
+            (move, self._rank(_after(move, view), [])) for move in list(by_source.values())[:SET_UP_TRIES]
+        ]
+        plans = [plan for plan in plans if plan[1].certainty[0] < now.certainty[0] - SET_UP_BITS]
+        self._setting_up = bool(plans)
+        return min(plans, key=lambda plan: plan[1].certainty[0], default=None)
 
 
-def _total(arrays: list[np.ndarray], dtype: type) -> np.ndarray:
-    """The sum of arrays that broadcast. Those of one shape are added first, while they are small."""
-    by_shape: dict[tuple[int, ...], np.ndarray] = {}
-    for array in arrays:
-        by_shape[array.shape] = np.add(by_shape.get(array.shape, dtype(0)), array, dtype=dtype)
-    return sum(sorted(by_shape.values(), key=np.size), np.zeros(1, dtype))
+def _after(move: Move, view: View) -> View:
+    """The board imagined after a move: what was said of either cell is said of the other."""
+    swap = {move[:3]: move[3:], move[3:]: move[:3]}
+    facts = [(name, (*args[:-3], *swap.get(tuple(args[-3:]), args[-3:]))) for name, args in view.facts]
+    return View(tuple(facts), view.shape)
+
+
+def _move(row: np.ndarray) -> Move:
+    return tuple(row.tolist())

@@ -1,0 +1,144 @@
+"""Learn a theory for a whole task, with calls that have many answers."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cospal_agent.ilp.bias import EQUALS, Bias, indicator
+from cospal_agent.ilp.bindings import Bindings, TooManyBindingsError, covers
+from cospal_agent.ilp.clauses import Clause, Literal, length
+from cospal_agent.ilp.covering import Covering
+from cospal_agent.ilp.describing import Describer
+from cospal_agent.ilp.facts import Facts
+from cospal_agent.ilp.language import Language, find_constants
+from cospal_agent.ilp.search import Criteria, Draft
+from cospal_agent.ilp.table import Table
+from cospal_agent.ilp.task import Task
+from lab_common.errors import InputError
+
+LANGUAGE_SIZE = 1500
+WINDOW = 1000  # examples of each kind to start from, and mistakes to add in each round
+MAX_ROUNDS = 8
+MAX_CHOICES = 4  # calls with many answers in one clause
+MAX_EXTENSIONS = 12
+MAX_BINDINGS = 100_000  # in one table
+MAX_CELLS = 400_000_000  # in all tables
+EXACT_BITS, NOISY_BITS = 200.0, 8.0  # the price of an exception
+EFFORT = 8
+PATIENCE = 20
+
+
+class Induced(NamedTuple):
+    clauses: list[Clause]
+    positives: tuple[int, int]  # covered, of all
+    negatives: tuple[int, int]
+    truncated: bool  # some clauses had too many bindings to be tried
+
+
+def induce(task: Task, seed: int = 0) -> Induced:
+    """Learn from a window of the examples, and widen it by those that the theory then gets wrong."""
+    rng = np.random.default_rng(seed)
+    rows = [*task.positives, *task.negatives]
+    values = [value for row in rows for value in row]
+    facts = Facts(task.facts, values)
+    examples = facts.code(values).reshape(len(rows), -1)
+    positive = np.arange(len(rows)) < len(task.positives)
+    bias = task.bias
+    bias.body = [
+        mode._replace(
+            determinate=mode.name == EQUALS or facts.index(mode.predicate, mode.places("+")).determinate
+        )
+        for mode in bias.body
+    ]
+    space = _Space(bias, facts, task.positives)
+    criteria = Criteria(NOISY_BITS if bias.noise else EXACT_BITS, bias.length, bias.noise, bias.min_positives)
+    window, wanted = np.zeros(len(rows), bool), np.ones(len(rows), bool)
+    for _ in range(MAX_ROUNDS):
+        for kind in (positive, ~positive):
+            window[rng.permutation(np.flatnonzero(wanted & kind))[:WINDOW]] = True
+        weights = positive[window].astype(np.float32)
+        covering = Covering(space.root(examples[window]), weights, 1 - weights, criteria, rng)
+        clauses = [_with_ties(draft, len(weights), bias) for draft in covering.revise([], EFFORT, PATIENCE)]
+        coverage = [_covers(clause, facts, examples, bias) for clause in clauses]
+        wanted = (np.any([*coverage, np.zeros_like(window)], axis=0) != positive) & ~window
+        if not wanted.any():
+            break
+    sound = [n for n, covered in enumerate(coverage) if covered[~positive].sum() <= bias.noise]
+    covered = np.any([*(coverage[n] for n in sound), np.zeros_like(window)], axis=0)
+    positives, negatives = ((int(covered[kind].sum()), int(kind.sum())) for kind in (positive, ~positive))
+    return Induced([clauses[n] for n in sound], positives, negatives, space.truncated)
+
+
+def _with_ties(draft: Draft, examples: int, bias: Bias) -> Clause:
+    """Where the examples cannot choose between two literals of one price, keep both rather than guess."""
+    table, rows = draft
+    covered = table.covered(rows, examples)
+    for row in sorted(draft.rows):
+        for twin in np.flatnonzero(table.bits == table.bits[row]).tolist():
+            both = rows | {twin}
+            if (
+                all(np.array_equal(table.covered(some, examples), covered) for some in (both, both - {row}))
+                and not np.array_equal(table.truth[twin], table.truth[row])
+                and not np.array_equal(table.covered(rows - {row}, examples), covered)
+                and length(table.clause(both)) <= (bias.length or np.inf)
+            ):
+                rows = both
+    return table.clause(rows)
+
+
+def _covers(clause: Clause, facts: Facts, examples: np.ndarray, bias: Bias) -> np.ndarray:
+    try:
+        return covers(clause, facts, examples)
+    except TooManyBindingsError:
+        raise InputError(
+            f"an example of {indicator(bias.head.predicate)} has too many proofs to check"
+        ) from None
+
+
+class _Space:
+    """Makes one table for each set of choices, when the search first asks for it."""
+
+    def __init__(self, bias: Bias, facts: Facts, positives: Sequence[tuple]) -> None:
+        self._bias, self._facts = bias, facts
+        self._constants = find_constants(bias, facts, positives)
+        self._languages: dict[tuple[Literal, ...], tuple[Language, Describer]] = {}
+        self._tables: dict[frozenset[Literal], Table | None] = {}
+        self._cells = 0
+        self.truncated = False
+
+    def root(self, examples: np.ndarray) -> Table:
+        self._tables, self._cells = {}, 0
+        return self._table(Bindings(self._facts, list(examples.T)), {})
+
+    def _table(self, bindings: Bindings, choices: Mapping[Literal, float]) -> Table:
+        key = tuple(choices)
+        if key not in self._languages:
+            language = Language(
+                self._bias, self._constants, LANGUAGE_SIZE, [literal.call for literal in choices]
+            )
+            self._languages[key] = language, Describer(language.literals)
+        language, describer = self._languages[key]
+        parts = np.array_split(np.arange(len(bindings.owners)), 1 + len(bindings.owners) // 4000)
+        truth = np.hstack([describer.describe(bindings.select(part)) for part in parts])
+        self._cells += truth.size
+        return Table(
+            language.bits, truth, bindings.owners, choices, lambda: self._extend(bindings, choices, language)
+        )
+
+    def _extend(
+        self, bindings: Bindings, choices: Mapping[Literal, float], language: Language
+    ) -> list[Table]:
+        if len(choices) == MAX_CHOICES or len(choices) + 1 == self._bias.length:
+            return []
+        tables = []
+        for call, bits in sorted(language.further_choices(), key=lambda pair: pair[1])[:MAX_EXTENSIONS]:
+            more = {**choices, Literal(call): bits}
+            if frozenset(more) not in self._tables:
+                try:
+                    room = MAX_BINDINGS if self._cells < MAX_CELLS else 0
+                    self._tables[frozenset(more)] = self._table(bindings.choose(call, room), more)
+                except TooManyBindingsError:
+                    self._tables[frozenset(more)], self.truncated = None, True
+            tables.append(self._tables[frozenset(more)])
+        return [table for table in tables if table]
