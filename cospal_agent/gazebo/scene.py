@@ -18,8 +18,7 @@ WORLD = "sorter"
 TIME_STEP = 0.004
 POSE_RATE = 30  # a second of wall time
 LARGEST = (4, 8, 6)  # cells that the arm reaches
-
-VIEWPOINT = (1.52, -0.6, 1.0, 0, 0.56, 2.68)
+VIEWPOINT = (1.52, -0.6, 1.0, 0, 0.56, 2.68)  # of the camera
 
 TABLE = TableSettings()
 ORIGIN = (0.4, -0.315, 0.03)  # the centre of cell (0, 0) on the board's surface; the arm stands at 0, 0, 0
@@ -58,11 +57,10 @@ def check_board(board: Board) -> None:
 
 
 def world_sdf(board: Board, settings: GazeboSettings) -> str:
+    physics = tag("physics", name="default", max_step_size=TIME_STEP, real_time_factor=settings.speed)
     world = tag(
         "world",
-        sdf.typed(
-            "dart", tag("physics", name="default", max_step_size=TIME_STEP, real_time_factor=settings.speed)
-        ),
+        sdf.typed("dart", physics),
         sdf.system("physics"),
         sdf.system("user-commands"),
         sdf.system("contact"),
@@ -128,10 +126,8 @@ def _board_model(board: Board) -> Element:
         middle + complex(x * width, y * length) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
     ]
     holes = [hole_outline(h.kind, complex(*h.cell) * pitch, h.orientation * STEP) for h in board.holes]
-    slab, slab_pose = (
-        sdf.box(width, length, ORIGIN[2] - depth),
-        (middle.real, middle.imag, -(ORIGIN[2] + depth) / 2),
-    )
+    slab = sdf.box(width, length, ORIGIN[2] - depth)
+    slab_pose = (middle.real, middle.imag, -(ORIGIN[2] + depth) / 2)
     link = tag(
         "link",
         sdf.collision("slab", slab_pose, slab, friction=0.5),
@@ -145,9 +141,8 @@ def _board_model(board: Board) -> Element:
 
 def _tiles(board: Board) -> Iterator[Box]:
     """One box for each run of cells with no hole."""
-    for (x, has_hole), run in groupby(
-        board.columns(), key=lambda column: (column[0], column in board.hole_at)
-    ):
+    runs = groupby(board.columns(), key=lambda column: (column[0], column in board.hole_at))
+    for (x, has_hole), run in runs:
         if not has_hole:
             ys = [y for _, y in run]
             yield Box(complex(x, (ys[0] + ys[-1]) / 2) * TABLE.pitch, TABLE.pitch, len(ys) * TABLE.pitch)

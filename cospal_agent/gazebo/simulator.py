@@ -180,7 +180,7 @@ class Simulator:
             env=self._environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
-            start_new_session=True,
+            process_group=0,
         )
 
 

@@ -27,7 +27,7 @@ from cospal_agent.board import Board
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.physical.arm import Pose
 from cospal_agent.running.trial_log import read_log
-from cospal_agent.world import BoardReset
+from cospal_agent.world import BoardReset, HardwareFault
 from lab_common.node import LATCHED
 
 pytestmark = [pytest.mark.gazebo, pytest.mark.timeout(1200)]
@@ -84,9 +84,10 @@ def test_a_lost_piece_resets_the_board_and_a_touch_is_counted():
         assert lab.world.board == Board.load(BOARD)
         assert lab.world.attempt((2, 0, 1, 0, 1, 0))
         assert harm(lab) == ("0", "1")
-        for height in (0.15, 0.0294):
-            arm.move(over._replace(z=height), 0.5, unchecked)
-        lab.wait(lambda: harm(lab)[0] != "0")
+        arm.move(over, 0.5, unchecked)
+        with pytest.raises(HardwareFault, match="has not arrived"):
+            arm.move(over._replace(z=0.029), 0.1, unchecked)  # a millimetre into the board
+        assert harm(lab)[0] != "0"
 
 
 def test_the_agents_node_learns_from_nothing_and_solves(ros, tmp_path):
