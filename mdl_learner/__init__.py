@@ -7,6 +7,21 @@ from typing import Any
 _HOMES = {
     "Automaton": "mdl_learner.paper.automaton",
     "induce": "mdl_learner.paper.search",
+    **dict.fromkeys(
+        [
+            "Model",
+            "Recogniser",
+            "classify",
+            "combine",
+            "cross_validate",
+            "evaluate",
+            "explain",
+            "is_good_example",
+            "learn",
+            "segment",
+        ],
+        "mdl_learner.recognition",
+    ),
 }
 __all__ = list(_HOMES)
 

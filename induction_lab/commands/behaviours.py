@@ -163,7 +163,7 @@ def segment(
         for found in segments:
             print_json(found._asdict())
     else:
-        print(segments_text(segments, runs))
+        print(segments_text(segments, data_set.runs))
     if report:
         from induction_lab.reports.segmentation import write_segmentation_report
 

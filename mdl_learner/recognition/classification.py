@@ -62,6 +62,7 @@ def classify(
     for column, concept in enumerate(columns.concepts):
         won = best == column
         known[won] = concept.explains(by_column[won, column], lengths[won])
+    known &= 2 * np.array([sum(end - start for start, end in model.idle(s)) for s in checked]) <= lengths
     bits = np.minimum.reduceat(priced, columns.firsts, axis=1)
     winners = np.where(np.isinf(bits.min(axis=1)), len(names), columns.owner[best])
     rows = (winners, known, bits, probabilities(bits, model.temperature))

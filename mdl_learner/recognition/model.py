@@ -11,11 +11,20 @@ from numpy.typing import ArrayLike
 
 from lab_common.errors import InputError
 from lab_common.room import Room
-from mdl_learner.recognition.concept import Coder, Concept, Progress, Symbols, alphabet_size, method_named
-from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training
+from mdl_learner.recognition.concept import (
+    Bits,
+    Coder,
+    Concept,
+    Progress,
+    Symbols,
+    alphabet_size,
+    method_named,
+)
+from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training, runs_of
 from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key
 
 CONNECTIVES = {"and": operator.and_, "or": operator.or_}
+MAX_SURPRISE = 3.0  # bits by which one reading can speak for `unknown`, so that a glitch does not
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,7 @@ class Model:
     training: Training
     learned: Mapping[str, Concept]
     temperature: float = 1.0
+    patience: int | None = None  # readings; a longer stay in one symbol is no behaviour that was taught
     definitions: tuple[Definition, ...] = ()
     notes: tuple[str, ...] = ()  # what the user should know about the learning; not stored
     concepts: dict[str, Concept] = field(init=False)
@@ -93,6 +103,14 @@ class Model:
                 answers |= {key: definition.name for key in answers if answers[key] in definition.members}
         return {key: name for key, name in answers.items() if name in self.concepts}
 
+    def idle(self, symbols: Symbols) -> list[tuple[int, int]]:
+        """The start and end of each stay that outlasts the model's patience."""
+        if self.patience is None or len(symbols) <= self.patience:
+            return []
+        lengths = runs_of(symbols)[1]
+        ends, long = lengths.cumsum(), lengths > self.patience
+        return list(zip((ends - lengths)[long].tolist(), ends[long].tolist(), strict=True))
+
     def find(self, name: str) -> str:
         """The model's spelling of a behaviour's name."""
         for behaviour in self.concepts:
@@ -130,7 +148,11 @@ class Columns:
         self.owner = np.repeat(np.arange(len(concepts)), counts)
         self.firsts = np.cumsum(counts) - counts
         self.price = np.log2(counts)[self.owner]  # of choosing the alternative
-        self.ceiling = max(concept.ceiling for concept in self.concepts)
+        self._ceiling = max(concept.ceiling for concept in self.concepts)
+
+    def with_unknown(self, bits: Bits) -> Bits:
+        """A stream's costs, shaped (columns, readings), with a last row for `unknown`."""
+        return np.vstack([bits, np.maximum(bits.min(axis=0) - MAX_SURPRISE, self._ceiling)])
 
 
 def learn(
@@ -155,7 +177,16 @@ def learn(
         for lesson in doubted
     )
     definitions = base.definitions if base else ()
-    return Model(alphabet, method, training, induced.concepts, induced.temperature, definitions, notes)
+    return Model(
+        alphabet,
+        method,
+        training,
+        induced.concepts,
+        induced.temperature,
+        training.patience(),
+        definitions,
+        notes,
+    )
 
 
 def combine(

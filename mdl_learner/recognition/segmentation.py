@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lab_common.room import GAP
-from mdl_learner.recognition.concept import Bits, Progress
+from mdl_learner.recognition.concept import Bits, Progress, Symbols
 from mdl_learner.recognition.model import Model
-from mdl_learner.recordings import UNKNOWN, Window
+from mdl_learner.recordings import RATE, UNKNOWN, Window
 
 SWITCH_BITS = 6.0  # to say that the behaviour changes here; naming the next one costs more
 UNKNOWN_BITS = 10.0  # more, to say that it is none that was taught
-BLOCK = 1024  # readings that are solved at once
+LONG_RUN = 100_000  # readings; in a longer run, switches are placed to the second
+BLOCK = 256  # steps that are solved at once
 
 
 class Segment(NamedTuple):
@@ -44,19 +45,32 @@ def segment_runs(model: Model, runs: Sequence[Window], progress: Progress | None
     naming = np.append(columns.price, UNKNOWN_BITS) * model.temperature
     switch = (SWITCH_BITS + math.log2(len(model.behaviours))) * model.temperature
 
-    def blocks(run: Window) -> Iterator[Bits]:
-        done = run.start
+    def blocks(run: Window, edges: list[Symbols]) -> Iterator[Bits]:
+        """The costs between the places where a switch may fall, which are added to `edges`."""
+        done, step = run.start, 1 if len(run.symbols) <= LONG_RUN else int(RATE)
         for bits in columns.coder.readings(model.checked(run.symbols)):
-            costs = np.vstack([bits.T, np.full(len(bits), columns.ceiling)])
-            yield from (costs[:, first : first + BLOCK] for first in range(0, len(bits), BLOCK))
+            places = np.arange(0, len(bits), step)
+            edges.append(done + places)
+            costs = np.add.reduceat(columns.with_unknown(bits.T), places, axis=1)
+            yield from (costs[:, first : first + BLOCK] for first in range(0, len(places), BLOCK))
             done += len(bits)
             if progress:
                 progress(done, runs[-1].end)
 
+    def moving(run: Window) -> list[Segment]:
+        edges: list[Symbols] = []
+        found = cheapest(blocks(run, edges), naming, switch)
+        at = np.concatenate([*edges, [run.end]])
+        return [Segment(int(at[a]), int(at[b]), names[column]) for a, b, column in found]
+
     segments = []
     for run in runs:
-        found = cheapest(blocks(run), naming, switch)
-        segments += _joined(Segment(run.start + a, run.start + b, names[column]) for a, b, column in found)
+        idle = [(run.start + a, run.start + b) for a, b in model.idle(run.symbols)]
+        found = [Segment(start, end, UNKNOWN) for start, end in idle]
+        for (_, start), (end, _) in pairwise([(0, run.start), *idle, (run.end, 0)]):
+            if start < end:
+                found += moving(Window(run.symbols[start - run.start : end - run.start], start=start))
+        segments += _joined(sorted(found))
     return segments
 
 
@@ -66,13 +80,13 @@ def _joined(segments: Iterable[Segment]) -> list[Segment]:
 
 
 def cheapest(blocks: Iterable[Bits], naming: Bits, switch: float) -> list[tuple[int, int, int]]:
-    """Viterbi's algorithm over costs shaped (columns, readings): each segment's start, end and column.
+    """Viterbi's algorithm over costs shaped (columns, steps): each segment's start, end and column.
 
     A block is solved by whole-array passes, each of which allows one more switch, until none helps.
     """
     totals = naming.astype(float)  # of the cheapest description so far that ends in each column
     entered = np.zeros(len(naming), np.int32)  # where its last segment starts
-    last_columns, last_starts = [], []  # for each reading, of the cheapest description that ends there
+    last_columns, last_starts = [], []  # for each step, of the cheapest description that ends there
     done = 0
     for costs in blocks:
         count = costs.shape[1]

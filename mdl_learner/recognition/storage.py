@@ -27,6 +27,7 @@ def save(model: Model, path: Path) -> None:
         "method": model.method,
         **({"room": asdict(alphabet)} if isinstance(alphabet, Room) else {"symbols": alphabet}),
         "temperature": model.temperature,
+        "patience": model.patience,
         **method_named(model.method).to_json(model.learned),
         "combined": [asdict(definition) for definition in model.definitions],
         "training": model.training.to_json(),
@@ -73,7 +74,8 @@ def _model(stored: dict[str, Any], path: Path) -> Model:
         for entry in stored["combined"]
     )
     temperature = number(stored["temperature"], "the temperature", 0.01, 1000)
-    return Model(alphabet, stored["method"], training, learned, temperature, definitions)
+    patience = None if stored["patience"] is None else int(number(stored["patience"], "the patience", 1))
+    return Model(alphabet, stored["method"], training, learned, temperature, patience, definitions)
 
 
 def _alphabet(stored: dict[str, Any]) -> Alphabet:

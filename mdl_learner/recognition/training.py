@@ -14,6 +14,7 @@ from mdl_learner.recordings import UNKNOWN, Window, behaviour_key
 from mdl_learner.recordings.dataset import MAX_READINGS
 
 MAX_BEHAVIOURS = 256
+MIN_PATIENCE = 100  # readings
 
 _RUNS = re.compile(r"\d{1,10}\*[1-9]\d{0,8}(?: \d{1,10}\*[1-9]\d{0,8})*+", re.ASCII)
 
@@ -60,6 +61,16 @@ class Training:
         if sum(len(lesson.symbols) for lesson in lessons) > MAX_READINGS:
             raise InputError(f"more than the limit of {MAX_READINGS:,} readings to learn from")
         return Training(sorted(names.values()), lambda: lessons)
+
+    def patience(self) -> int | None:
+        """Twice the longest stay; None if standing still was taught, as some string that never changes."""
+        longest = 0
+        for lesson in self.lessons:
+            lengths = runs_of(lesson.symbols)[1]
+            if len(lengths) == 1 and lengths[0] >= MIN_PATIENCE // 2:
+                return None
+            longest = max(longest, int(lengths.max()))
+        return max(MIN_PATIENCE, 2 * longest)
 
     def to_json(self) -> list[list[Any]]:
         return [[lesson.behaviour, lesson.recording, _pack(lesson.symbols)] for lesson in self.lessons]

@@ -10,9 +10,11 @@ from mdl_learner.weighted.sample import Sample
 
 TEMPERATURES = np.geomspace(1, 16, 29)
 MISLABELLED = 0.05  # the share of wrong labels that is expected before the data are seen
+CAUTION = 4.0  # the temperature at which labels are judged: a rare way of doing a behaviour is no mistake
+FLOOR = 1e-4  # the least probability that a label is charged for
 MAX_PIECES = 3_000  # that the temperature is fitted to
 SETTLED = 150  # readings; over longer strings, the cost a reading varies no less than over this many
-SPREADS = 3.5  # a cost this far above the usual is not the behaviour's
+SPREADS = 3.0  # a cost this far above the usual is not the behaviour's
 MIN_SPREAD = 0.1
 
 
@@ -26,29 +28,28 @@ class Usual(NamedTuple):
         return lengths * self.rate + SPREADS * self.spread * _scale(lengths)
 
 
-def temperature(bits: Floats, labels: Ints) -> float:
+def temperature(bits: Floats, labels: Ints, trusted: Floats) -> float:
     """The one at which the pieces' labels are cheapest to code. `bits` is shaped (pieces, behaviours)."""
     some = slice(None, None, -(-len(bits) // MAX_PIECES))
-    bits, labels = bits[some], labels[some]
+    bits, labels, trusted = bits[some], labels[some], trusted[some]
     costs = []
     for candidate in TEMPERATURES:
         own = probabilities(bits, candidate)[np.arange(len(bits)), labels]
-        costs.append(-np.log2(_labelled_so(own, bits.shape[1])).sum())
+        costs.append(-trusted @ np.log2(own + FLOOR))
     return round(float(TEMPERATURES[np.argmin(costs)]), 2)
 
 
-def trust(bits: Floats, sample: Sample, strings: int, temperature: float) -> Floats:
+def trust(bits: Floats, sample: Sample, strings: int) -> Floats:
     """For each training string, the probability that its label is right."""
     count = bits.shape[1]
-    totals = (
-        np.stack([np.bincount(sample.string, column, strings) for column in bits.T], axis=1) / sample.cuts
-    )
+    totals = np.stack([np.bincount(sample.string, column, strings) for column in bits.T], axis=1)
     lengths = np.bincount(sample.string, sample.length, strings) / sample.cuts
     labels = np.zeros(strings, np.intp)
     labels[sample.string] = sample.behaviour
-    evidence = totals * (2 * SETTLED / lengths.clip(2 * SETTLED))[:, None]
-    own = probabilities(evidence, temperature)[np.arange(strings), labels]
-    right = (1 - MISLABELLED) * own / _labelled_so(own, count)
+    evidence = totals / sample.cuts * (2 * SETTLED / lengths.clip(2 * SETTLED))[:, None]
+    own = probabilities(evidence, CAUTION)[np.arange(strings), labels]
+    right, wrong = (1 - MISLABELLED) * own, MISLABELLED * (1 - own) / max(1, count - 1)
+    right /= right + wrong
     # A label is doubted only against a majority of its behaviour's readings.
     trusted = np.bincount(labels, right * lengths, count) / np.bincount(labels, lengths, count)
     return np.where(trusted[labels] > 0.5, right, 1.0)
@@ -63,8 +64,3 @@ def usual(bits: Floats, lengths: Ints) -> Usual:
 
 def _scale(lengths: Ints) -> Floats:
     return np.sqrt(lengths * np.maximum(lengths, SETTLED, dtype=float))
-
-
-def _labelled_so(own: Floats, behaviours: int) -> Floats:
-    """The chance of a label, given the chance that it is the truth."""
-    return (1 - MISLABELLED) * own + MISLABELLED * (1 - own) / max(1, behaviours - 1)

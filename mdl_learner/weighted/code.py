@@ -1,16 +1,22 @@
 """The code that weighted machines define: the bits of each reading under each concept."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from mdl_learner.weighted.haunts import Haunts
 from mdl_learner.weighted.history import HORIZON, Floats, History, Ints, distinct
 from mdl_learner.weighted.questions import Asked, Machine, Question, Scheme
 
 MAX_ODDS = 14  # bits: the price of an answer that was never seen is finite
+MAX_BITS = 120  # for a whole reading, to stay within float32
+MAX_WHOLE = 100_000  # numbers in a panel that is worked out in advance
 CHUNK = 32_768  # readings coded at once, few enough to stay in the processor's cache
+
+_Entry = tuple[int | slice, Ints, Floats | int]  # which concepts, in which states, by how much
 
 
 class Weights(NamedTuple):
@@ -24,7 +30,7 @@ class Weights(NamedTuple):
 
 def answer_bits(odds: Floats, answers: np.ndarray) -> Floats:
     """The cost of each answer, given log2 of the odds of a yes. It overwrites `odds`."""
-    odds *= 1 - 2 * answers.astype(np.float32)
+    odds[..., np.flatnonzero(answers)] *= -1
     np.exp2(odds.clip(-MAX_ODDS, MAX_ODDS, out=odds), out=odds)
     odds += 1
     return np.log2(odds, out=odds)
@@ -35,19 +41,29 @@ class WeightedCoder:
 
     memory = HORIZON
 
-    def __init__(self, scheme: Scheme, shared: Sequence[Weights], own: Sequence[Sequence[Weights]]) -> None:
+    def __init__(
+        self,
+        scheme: Scheme,
+        shared: Sequence[Weights],
+        own: Sequence[Sequence[Weights]],
+        haunts: Sequence[Haunts],
+    ) -> None:
         self._scheme, self._count = scheme, len(own)
-        users: dict[tuple[Question, Machine], list[tuple[int | slice, Weights]]] = defaultdict(list)
+        self._escape = np.array([[escape] for _, escape in haunts], np.float32)
+        self._visited = _Table(self._count, [(concept, h.symbols, 1) for concept, h in enumerate(haunts)])
+        users: dict[tuple[Question, Machine], list[_Entry]] = defaultdict(list)
         for concepts, product in ((slice(None), shared), *enumerate(own)):
-            for weights in product:
-                users[weights.question, weights.machine].append((concepts, weights))
+            for question, machine, states, bits in product:
+                users[question, machine].append((concepts, states, bits))
         self._panels: dict[Question, list[_Panel]] = defaultdict(list)
         for question in scheme.questions:
             for panel in range(len(question.panels)):
                 machines = [m for m in question.machines(panel) if (question, m) in users]
                 if machines:
-                    tables = {machine: self._table(users.pop((question, machine))) for machine in machines}
-                    self._panels[question].append(_Panel(question, tables))
+                    tables = {
+                        machine: _Table(self._count, users.pop((question, machine))) for machine in machines
+                    }
+                    self._panels[question].append(_Panel(question, tables, self._count))
 
     def strings(self, strings: Sequence[Ints]) -> Floats:
         bits = np.zeros((len(strings), self._count))
@@ -74,15 +90,15 @@ class WeightedCoder:
                 for panel in self._panels[asked.question]:
                     odds += panel.odds(asked)
                 bits += totals(answer_bits(odds.T.copy(), asked.answer), asked.reading - first, count)
-        return bits
+        return self._escaped(bits, history, first)
 
-    def _table(self, users: Sequence[tuple[int | slice, Weights]]) -> tuple[Ints, Floats]:
-        """One machine's states in order, and their weights in every concept. A last row is for the rest."""
-        states = np.unique(np.concatenate([weights.states for _, weights in users]), return_index=True)[0]
-        table = np.zeros((self._count, len(states) + 1), np.float32)
-        for concepts, weights in users:
-            table[concepts, np.searchsorted(states, weights.states)] += weights.bits
-        return np.append(states, -1), table.T.copy()
+    def _escaped(self, bits: Floats, history: History, first: int) -> Floats:
+        """The costs once the uniform code is mixed in, after symbols that a concept never visited."""
+        later = np.arange(first, len(history.run))
+        by_run = self._escape * (self._visited.rows(history.symbols).T == 0)
+        escape = by_run.take(history.run[later - 1], axis=1) * ~history.opening[first:]
+        uniform = np.float32(1 / self._scheme.symbol_count)
+        return -np.log2((1 - escape) * np.exp2(-bits.clip(0, MAX_BITS)) + escape * uniform)
 
 
 def totals(bits: Floats, groups: Ints, count: int) -> Floats:
@@ -90,21 +106,45 @@ def totals(bits: Floats, groups: Ints, count: int) -> Floats:
     return np.array([np.bincount(groups, row, count) for row in bits])
 
 
+class _Table:
+    """A number for each concept in each of a few states. In all other states it is 0."""
+
+    def __init__(self, concepts: int, entries: Sequence[_Entry]) -> None:
+        self._states = distinct(np.concatenate([states for _, states, _ in entries]), sys.maxsize)[0]
+        numbers = np.zeros((concepts, len(self._states) + 1), np.float32)
+        for concept, states, amounts in entries:
+            numbers[concept, np.searchsorted(self._states, states)] += amounts
+        self._ended, self._numbers = np.append(self._states, -1), numbers.T.copy()
+
+    def rows(self, states: Ints) -> Floats:
+        """Shaped (states, concepts)."""
+        row = self._states.searchsorted(states)
+        return self._numbers.take(np.where(self._ended[row] == states, row, -1), axis=0)
+
+
 class _Panel:
-    def __init__(self, question: Question, tables: dict[Machine, tuple[Ints, Floats]]) -> None:
+    """The product of some machines: worked out whole if it is small, or else for the states that occur."""
+
+    def __init__(self, question: Question, tables: dict[Machine, _Table], concepts: int) -> None:
         self._question, self._tables = question, tables
         self._finest = question.finest(tables)
+        self._size = question.size(self._finest)
+        self._whole = self._odds_in(np.arange(self._size)) if self._size * concepts <= MAX_WHOLE else None
 
     def odds(self, asked: Asked) -> Floats:
-        """Shaped (rows, concepts). Far fewer states occur than rows, so each is looked up once."""
-        occurring, index = distinct(asked.states(self._finest), self._question.size(self._finest))
-        values = self._question.values(self._finest, occurring)
-        odds = np.zeros((len(occurring), 1), np.float32)
-        for machine, (states, table) in self._tables.items():
-            wanted = self._question.state(machine, values.__getitem__)
-            row = states[:-1].searchsorted(wanted)
-            odds = odds + table.take(np.where(states[row] == wanted, row, -1), axis=0)
-        return odds.take(index, axis=0)
+        """Shaped (rows, concepts)."""
+        states = asked.states(self._finest)
+        if self._whole is not None:
+            return self._whole.take(states, axis=0)
+        occurring, index = distinct(states, self._size)
+        return self._odds_in(occurring).take(index, axis=0)
+
+    def _odds_in(self, states: Ints) -> Floats:
+        values = self._question.values(self._finest, states).__getitem__
+        odds = np.zeros((len(states), 1), np.float32)
+        for machine, table in self._tables.items():
+            odds = odds + table.rows(self._question.state(machine, values))
+        return odds
 
 
 def _batches(strings: Iterable[Ints]) -> Iterator[slice]:

@@ -16,12 +16,14 @@ from mdl_learner.recognition.graph import Arc, Graph, State, symbol_name
 from mdl_learner.recordings import Alphabet
 from mdl_learner.weighted.calibration import SETTLED, Usual
 from mdl_learner.weighted.code import WeightedCoder, Weights
+from mdl_learner.weighted.haunts import Haunts
 from mdl_learner.weighted.history import Flags, Floats, History, Ints
 from mdl_learner.weighted.outline import Outline
 from mdl_learner.weighted.questions import Scheme
 
 MAX_ALTERNATIVES = 64
 CHANCE_BITS = 5.0  # random symbols save this much on the uniform code once in 32 times at most
+MIN_RULE_BITS = 0.4  # a weaker weight is not worth telling
 RULE_READINGS = 50_000  # that are searched for a concept's weightiest states
 
 
@@ -38,6 +40,7 @@ class Family:
 class WeightedConcept(Concept):
     family: Family
     own: Sequence[Weights]
+    haunts: Haunts
     usual: Usual
     model_bits: float
     data_bits: float
@@ -55,7 +58,8 @@ class WeightedConcept(Concept):
         )
 
     def coder(self, concepts: Sequence["WeightedConcept"]) -> WeightedCoder:
-        return WeightedCoder(self.family.scheme, self.family.shared, [concept.own for concept in concepts])
+        own, haunts = [concept.own for concept in concepts], [concept.haunts for concept in concepts]
+        return WeightedCoder(self.family.scheme, self.family.shared, own, haunts)
 
     def explains(self, bits: Floats, lengths: Ints) -> Flags:
         """No dearer than is usual; and, if the behaviour is far from random, cheaper than random."""
@@ -82,21 +86,21 @@ class WeightedConcept(Concept):
         }
 
     def rules(self, k: int) -> list[str]:
-        """The state of each machine whose weight bears most on the training strings."""
+        """Of each machine, the state whose weight bears most on the training strings."""
         history = History([string[:RULE_READINGS] for string in self.strings()[: RULE_READINGS // SETTLED]])
         found = []
         for asked in self.family.scheme.ask(history, np.arange(min(len(history.run), RULE_READINGS))):
             for question, machine, states, bits in self.own:
-                if question is asked.question and len(asked.answer):
+                if question is asked.question and question.readable and len(asked.answer):
                     occurring = np.sort(asked.states(machine))
                     visits = occurring.searchsorted(states, "right") - occurring.searchsorted(states)
-                    bearing = visits * asked.answer.mean() * bits**2
-                    best = bearing.argmax()
-                    odds = (
-                        f"{2 ** bits[best]:.1f} times" if bits[best] > 0 else f"1/{2 ** -bits[best]:.1f} of"
-                    )
-                    when = ", ".join(question.labels(machine, states[best : best + 1])[0]) or "always"
-                    found.append((bearing[best], f"{when}: {question.name} at {odds} the odds"))
+                    bearing = visits * asked.answer.mean() * bits**2 * (np.abs(bits) >= MIN_RULE_BITS)
+                    if bearing[best := bearing.argmax()]:
+                        when = ", ".join(question.labels(machine, states[best : best + 1])[0]) or "always"
+                        how = (
+                            f"{2 ** abs(bits[best]):.1f} times {'more' if bits[best] > 0 else 'less'} readily"
+                        )
+                        found.append((bearing[best], f"{when}: {question.name} {how}"))
         return [rule for _, rule in sorted(found, reverse=True)[:k]]
 
     def __and__(self, other: Concept) -> Concept:
@@ -120,7 +124,16 @@ class WeightedConcept(Concept):
             pairs = zip(self.strings(), other.strings(), strict=False)
             return [string for pair in islice(pairs, RULE_READINGS // SETTLED) for string in pair]
 
-        return WeightedConcept(self.family, own, usual, model_bits, 0.0, cache(strings), (self, other))
+        return WeightedConcept(
+            self.family,
+            own,
+            self.haunts & other.haunts,
+            usual,
+            model_bits,
+            0.0,
+            cache(strings),
+            (self, other),
+        )
 
     def __or__(self, other: Concept) -> Concept:
         return Union([self, *other.alternatives()])

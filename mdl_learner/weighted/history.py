@@ -46,9 +46,9 @@ def ages(now: Ints, times: Ints) -> Ints:
 
 def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
     """Like `np.unique` with its inverse, for keys below `size`, and with no sorting where that is small."""
+    keys = keys.astype(np.intp, copy=False)
     if size > 16 * len(keys):
         return np.unique(keys, return_inverse=True)
-    keys = keys.astype(np.intp, copy=False)
     present = np.zeros(size, bool)
     present[keys] = True
     values = np.flatnonzero(present)

@@ -16,6 +16,7 @@ from mdl_learner.weighted.calibration import Usual
 from mdl_learner.weighted.code import Weights
 from mdl_learner.weighted.concept import Family, WeightedConcept
 from mdl_learner.weighted.fitting import QuestionFit
+from mdl_learner.weighted.haunts import Haunts, Survey
 from mdl_learner.weighted.history import Flags, Floats
 from mdl_learner.weighted.plain_scheme import PlainScheme
 from mdl_learner.weighted.questions import Scheme
@@ -37,10 +38,13 @@ def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induce
     fits = [QuestionFit(rows, sample, len(names)) for rows in asked if len(rows.answer)]
 
     bits, held_out = _try_out(fits, sample, progress)
-    temperature = calibration.temperature(bits[held_out], sample.behaviour[held_out])
-    trust = calibration.trust(bits, sample, len(lessons), temperature)
+    survey = Survey(sample)
+    bits += np.transpose([survey.held_out_bits(behaviour) for behaviour in range(len(names))])
+    trust = calibration.trust(bits, sample, len(lessons))
+    trusted = trust[sample.string]
+    temperature = calibration.temperature(bits[held_out], sample.behaviour[held_out], trusted[held_out])
     for fit in fits:
-        fit.count(trust[sample.string])
+        fit.count(trusted)
         fit.refine()
     family = Family(alphabet, scheme, [weights for fit in fits for weights in fit.weights(None)])
     model_bits = np.sum([fit.model_bits() for fit in fits], axis=0)
@@ -49,11 +53,12 @@ def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induce
     concepts = {}
     for behaviour, name in enumerate(names):
         pieces = sample.behaviour == behaviour
-        pieces &= trust[sample.string] > 0.5
+        pieces &= trusted > 0.5
         usual = calibration.usual(bits[pieces, behaviour], sample.length[pieces])
         sizes = (round(float(size[behaviour]), 1) for size in (model_bits, rates * readings))
+        haunts = survey.haunts(behaviour, trusted > 0.5)
         own = [weights for fit in fits for weights in fit.weights(behaviour)]
-        concepts[name] = WeightedConcept(family, own, usual, *sizes, partial(training.strings, name))
+        concepts[name] = WeightedConcept(family, own, haunts, usual, *sizes, partial(training.strings, name))
     return Induced(concepts, temperature, np.flatnonzero(trust < DOUBTED).tolist())
 
 
@@ -82,6 +87,8 @@ def to_json(concepts: Mapping[str, WeightedConcept]) -> dict[str, Any]:
             "model_bits": round(concept.model_bits, 1),
             "data_bits": round(concept.data_bits, 1),
             **concept.usual._asdict(),
+            "visited": concept.haunts.symbols.tolist(),
+            "escape": concept.haunts.escape,
             "machines": _machines_to_json(concept.own),
         }
         for name, concept in concepts.items()
@@ -97,6 +104,10 @@ def from_json(stored: Any, training: Training, alphabet: Alphabet) -> dict[str, 
         name: WeightedConcept(
             family,
             _machines_from_json(entry["machines"], scheme),
+            Haunts(
+                np.array([int(number(s, "a symbol")) for s in entry["visited"]], int),
+                number(entry["escape"], "escape", 0, 1),
+            ),
             Usual(*(number(entry[key], key) for key in Usual._fields)),
             *(number(entry[key], key) for key in ("model_bits", "data_bits")),
             partial(training.strings, name),

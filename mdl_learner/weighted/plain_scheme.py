@@ -6,7 +6,16 @@ import numpy as np
 
 from lab_common.errors import InputError
 from mdl_learner.weighted.history import HORIZON, History, Ints, ages
-from mdl_learner.weighted.questions import Asked, Clock, Question, Register, bands, halvings, spans
+from mdl_learner.weighted.questions import (
+    Asked,
+    Clock,
+    Question,
+    Register,
+    bands,
+    halvings,
+    machines_named,
+    spans,
+)
 
 MAX_SYMBOLS = 4_000
 STAYS = (1, 2, 4, 8, 14, 22, 33, 50)
@@ -33,10 +42,10 @@ class PlainScheme:
     def __init__(self, names: Sequence[str]) -> None:
         if len(names) > MAX_SYMBOLS:
             raise InputError(f"{len(names):,} different symbols are more than the limit of {MAX_SYMBOLS:,}")
-        self._size = len(names) + 1
+        self.symbol_count = len(names) + 1
         shown = [*map(repr, names), "a new symbol"]
         registers = {
-            "split": Register([f"splitting at {name}" for name in shown]),
+            "split": Register([f"split at {name}" for name in shown]),
             "symbol": Register([f"in {name}" for name in shown]),
             "second": Register(["after nothing", *(f"after {name}" for name in shown)]),
             "third": Register(["nothing earlier", *(f"earlier {name}" for name in shown)]),
@@ -46,20 +55,16 @@ class PlainScheme:
             "before": Register(["no stay before", *(f"stayed {span} before" for span in spans(STAYS))]),
             "returned": Register(["not returned", "returned"]),
         }
-        self._starts, self._changes, self._becomes = self.questions = [
-            Question(name, registers, [[tuple(machine.split()) for machine in panel] for panel in panels])
-            for name, panels in (
-                ("starts among the later symbols", [["split"]]),
-                ("changes", CHANGES),
-                ("takes the later symbols", BECOMES),
-            )
-        ]
+        self._starts = Question("starts beyond the split", registers, [[("split",)]], readable=False)
+        self._changes = Question("changes", registers, machines_named(CHANGES))
+        self._becomes = Question("goes beyond the split", registers, machines_named(BECOMES), readable=False)
+        self.questions: Sequence[Question] = [self._starts, self._changes, self._becomes]
 
     def ask(self, history: History, readings: Ints) -> Iterator[Asked]:
         symbols = history.symbols
         opening = history.opening[readings]
         firsts, readings = readings[opening], readings[~opening]
-        row, split, above = halvings(symbols[history.run[firsts]], self._size)
+        row, split, above = halvings(symbols[history.run[firsts]], self.symbol_count)
         yield Asked(self._starts, firsts[row], above, {"split": split}.__getitem__, row.shape)
 
         values = self._values(history, symbols, readings)
@@ -67,7 +72,7 @@ class PlainScheme:
         changes = next_symbol != values["symbol"]
         yield Asked(self._changes, readings, changes, values.__getitem__, readings.shape)
 
-        row, split, above = halvings(next_symbol[changes], self._size, values["symbol"][changes])
+        row, split, above = halvings(next_symbol[changes], self.symbol_count, values["symbol"][changes])
         row = np.flatnonzero(changes)[row]
         yield Asked(
             self._becomes,

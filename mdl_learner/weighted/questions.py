@@ -37,20 +37,21 @@ class Question:
     registers: Mapping[str, Register]
     panels: Sequence[Sequence[Machine]]
     scopes: Sequence[Machine] = ((),)  # a machine is offered once with each of these before its registers
+    readable: bool = True  # whether its states make sense to a person one at a time
 
     def size(self, machine: Machine) -> int:
         return math.prod(len(self.registers[name].labels) for name in machine)
 
     def state(self, machine: Machine, values: Callable[[str], Ints]) -> Ints:
         """The machine's state as one number, from the values of its registers."""
-        state = np.zeros((), np.int32 if self.size(machine) < 2**31 else np.int64)
+        state = np.zeros(1, np.min_scalar_type(-1 - self.size(machine)))
         for name in machine:
-            state = state * len(self.registers[name].labels) + values(name).astype(state.dtype)
+            state = state * len(self.registers[name].labels) + values(name).astype(state.dtype, copy=False)
         return state
 
     def values(self, machine: Machine, states: Ints) -> dict[str, Ints]:
         """The inverse of `state`, with every register that follows from the machine's own."""
-        values = {}
+        values, states = {}, states.astype(np.int64)
         for name in reversed(machine):
             states, values[name] = np.divmod(states, len(self.registers[name].labels))
         for name, (source, merged) in self._merges.items():
@@ -114,6 +115,7 @@ class Scheme(Protocol):
     """How the symbols of one alphabet are spelled as answers. Every string has exactly one spelling."""
 
     questions: Sequence[Question]
+    symbol_count: int
 
     def ask(self, history: History, readings: Ints) -> Iterator[Asked]: ...
 
@@ -132,16 +134,20 @@ class Clock:
 
     def read(self, age: Ints, watched: Ints) -> Ints:
         """`watched` is the age of the string."""
-        return self._values.take(np.where(age < HORIZON, age, HORIZON + 1 + watched))
+        return self._values.take(age + (age == HORIZON) * (1 + watched))
 
     def register(self, event: str, steps: Sequence[int] | None = None, source: str | None = None) -> Register:
         """This clock's register, or with `steps` a coarser one that follows from it."""
         labels = [f"{event} {span} ago" for span in spans(steps or self._steps)]
-        labels += [f"{event} never in {span}" for span in spans(self.WAITS)]
+        labels += [f"{event} not once in {span}" for span in spans(self.WAITS)]
         if steps is None:
             return Register(labels)
         waits = range(len(steps), len(labels))
         return Register(labels, source, [*bands(steps)[list(self._steps)], *waits])
+
+
+def machines_named(panels: Iterable[Iterable[str]]) -> list[list[Machine]]:
+    return [[tuple(names.split()) for names in panel] for panel in panels]
 
 
 def bands(steps: Sequence[int]) -> Ints:

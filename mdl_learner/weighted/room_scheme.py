@@ -1,19 +1,21 @@
 """A room's token as answers: for each robot and axis, does it cross a boundary, which way, and how far?"""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from lab_common.room import Room
 from mdl_learner.weighted import tracks
 from mdl_learner.weighted.history import History, Ints
-from mdl_learner.weighted.questions import Asked, Machine, Question, Register, halvings
+from mdl_learner.weighted.questions import Asked, Machine, Question, Register, halvings, machines_named
 
 # With no scope, a machine serves all robots on both axes.
 SCOPES = ((), ("robot",), ("robot", "axis"))
 
+# Panels of machines. Each string names one machine's registers; # stands for each other robot in turn.
 RHYTHM = ["", "crossed_coarse", "crossed", "crossed_coarse before"]
-COURSE = ["ahead", "ahead aside last", "meanwhile", "last pace", "last moved"]
+COURSE = ["ahead", "ahead aside last", "meanwhile"]
+LEGS = ["last pace", "last moved"]
 PLACE = ["section heading", "section heading last"]
 COMPANY = [
     ["lead#", "lead# side#", "lead# crossed#", "lead# side# crossed#_coarse", "lead# side# meanwhile"],
@@ -26,12 +28,12 @@ def panels(room: Room) -> list[list[Machine]]:
     others = range(1, len(room.robots))
     company = [[names.replace("#", str(other)) for names in panel] for other in others for panel in COMPANY]
     place = [*PLACE, "section next_section"] if others else PLACE
-    return [[tuple(names.split()) for names in panel] for panel in (RHYTHM, COURSE, place, *company)]
+    return machines_named([RHYTHM, COURSE, LEGS, place, *company])
 
 
 class RoomScheme:
     def __init__(self, room: Room) -> None:
-        self._room = room
+        self._room, self.symbol_count = room, room.token_count
         registers = tracks.registers(room)
         self._crosses = Question("crosses", registers, panels(room), SCOPES)
         self._goes_on = Question("keeps its heading", registers, panels(room), SCOPES)
@@ -39,14 +41,16 @@ class RoomScheme:
         self._leaps = Question("leaps further", registers | {"leapt": leaps}, [[(), ("leapt",)]], SCOPES[:2])
         cells = range(max(room.columns, room.rows))
         opening = {
-            "split": Register([f"between cells {cell - 1} and {cell}" for cell in cells]),
+            "split": Register([f"split at cell {cell}" for cell in cells]),
             "column": Register(["column open", *(f"column {cell}" for cell in cells)]),
             "neighbour": Register(["first robot", *(f"previous robot in cell {cell}" for cell in cells)]),
             "in_line": Register(["no column to compare", "columns differ", "columns agree"]),
         }
         starts = [("split",), ("split", "column"), ("split", "neighbour"), ("split", "neighbour", "in_line")]
-        self._starts = Question("starts further right or nearer", registers | opening, [starts], SCOPES)
-        self.questions = [self._starts, self._crosses, self._goes_on, self._leaps]
+        self._starts = Question(
+            "starts beyond the split", registers | opening, [starts], SCOPES, readable=False
+        )
+        self.questions: Sequence[Question] = [self._starts, self._crosses, self._goes_on, self._leaps]
 
     def ask(self, history: History, readings: Ints) -> Iterator[Asked]:
         opening = history.opening[readings]

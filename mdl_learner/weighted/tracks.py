@@ -42,19 +42,19 @@ def registers(room: Room) -> dict[str, Register]:
         who = _who(room, other)
         leads = ["far behind", "behind", "level", "ahead", "far ahead"]
         sides = [
-            "far off the side left",
-            "off the side left",
+            "far to the rear side",
+            "to the rear side",
             "in line",
-            "off the side faced",
-            "far off the side faced",
+            "to the front side",
+            "far to the front side",
         ]
-        recent = ["nobody moved", "own veer newest", "own crossing newest"]
+        recent = ["nobody moved", "own veer came last", "own crossing came last"]
         found |= {
             f"lead{other}": Register([f"{who} {lead}" for lead in leads]),
             f"side{other}": Register([f"{who} {side}" for side in sides]),
             f"crossed{other}": MEDIUM.register(f"{who} crossed"),
             f"crossed{other}_coarse": MEDIUM.register(f"{who} crossed", Clock.COARSE, f"crossed{other}"),
-            f"recent{other}": Register([*recent, f"{who}'s veer newest", f"{who}'s crossing newest"]),
+            f"recent{other}": Register([*recent, f"{who}'s veer came last", f"{who}'s crossing came last"]),
             f"quiet{other}": COARSE.register(f"it or {who} moved"),
         }
     return found

@@ -1,0 +1,131 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lab_common.errors import InputError
+from lab_common.room import Room
+from mdl_learner.recognition import Model, classify, evaluate, learn
+from mdl_learner.recordings import Window, read
+from mdl_learner.weighted import sample
+from test.recognition.examples import ROUTES, follow, routes, simulated
+
+BEHAVIOURS = ["random_walking", "wall_following", "chasing", "avoiding"]
+
+
+@pytest.mark.parametrize("room", [Room(), Room(columns=3, rows=3), Room(robots=("a", "b", "c"))], ids=str)
+def test_simulated_behaviours_are_recognised_with_honest_confidence(room):
+    model = learn(simulated(room, BEHAVIOURS, 8, 300, 0), room)
+    result = evaluate(model, simulated(room, BEHAVIOURS, 20, 150, 1000))
+    assert result.accuracy > 0.75
+    assert result.confidence == pytest.approx(result.accuracy, abs=0.1)
+    assert result.unknown_rate <= 0.05
+    noise = np.random.default_rng(0).integers(0, room.token_count, (20, 150))
+    assert not any(answer.known for answer in classify(model, noise))
+
+
+def test_the_shared_room_is_recognised_far_better_than_by_a_markov_chain(shared_data):
+    train, test = (read(shared_data / "room" / name).labelled for name in ("train_5min.tsv", "test.tsv"))
+    assert evaluate(learn(train, Room()), test).accuracy > 0.8
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_one_short_window_of_each_behaviour_is_enough_where_they_differ_plainly(count):
+    result = evaluate(learn(routes(count, 100), Room()), routes(5, 100, seed=1))
+    assert (result.accuracy, result.unknown_rate) == (1, 0)
+
+
+@pytest.mark.parametrize("strings", [[[3]], [[3], [4]], [[3] * 500], [[3] * 500, [4] * 2]])
+def test_the_least_data_gives_a_model(strings):
+    model = learn([Window(np.array(string), f"b{index}") for index, string in enumerate(strings)], Room())
+    answer = classify(model, strings[:1])[0]
+    assert (answer.behaviour, answer.known) == ("b0", True)
+    assert model.concepts["b0"].prototypes(1)[0].symbols[0] == 3
+
+
+def test_a_mirrored_behaviour_is_recognised_unless_place_is_what_tells_them_apart():
+    def pacing(route, stays):
+        return np.tile(np.repeat(route, stays), 300 // sum(stays))
+
+    pairs = [[0, 5], [10, 15], [0, 10]]
+    windows = [
+        Window(pacing(pair, [n, n]), label) for label, n in (("slow", 25), ("fast", 6)) for pair in pairs
+    ]
+    unseen = [pacing([5, 15], [25, 25]), pacing([5, 15], [6, 6])]
+    assert [answer.behaviour for answer in classify(learn(windows, Room()), unseen)] == ["slow", "fast"]
+    places = {"far": [0, 5], "near": [10, 15]}
+    assert evaluate(learn(routes(3, named=places), Room()), routes(5, seed=1, named=places)).accuracy == 1
+
+
+def test_plain_symbols_are_told_apart_by_their_order_three_back():
+    def windows(seed):
+        cycles = {"one": [0, 1, 2, 3, 1, 2], "other": [0, 1, 2, 0, 1, 2, 3, 1, 2, 3, 1, 2]}
+        return [
+            Window(np.resize(np.roll(c, seed + i), 60), label)
+            for label, c in cycles.items()
+            for i in range(6)
+        ]
+
+    model = learn(windows(0), tuple("abcd"))
+    assert evaluate(model, windows(7)).accuracy == 1
+    assert not classify(model, [np.arange(4, 64) % 7])[0].known
+
+
+def test_a_mislabelled_window_is_set_aside_and_named():
+    windows = routes(8)
+    windows[0] = replace(windows[0], label="pacing", place="run.csv: line 7")
+    model = learn(windows, Room())
+    assert [note.split(": set aside")[0] for note in model.notes] == ["run.csv: line 7"]
+    bits = classify(model, [follow(ROUTES["circling"], 150, 9)])[0].bits
+    assert bits["pacing"] > bits["circling"] + 15
+
+
+def test_labels_that_differ_in_case_or_spaces_are_one_and_unknown_is_none():
+    labels = ["Pacing", " pacing ", "PACING", "Unknown", None, ""]
+    model = learn([Window(follow([2, 7], 50, 0), label) for label in labels], Room())
+    assert model.readings == {"Pacing": 150}
+
+
+def test_adding_to_a_stored_model_equals_learning_from_everything(tmp_path):
+    old, new = routes(3)[:6], routes(2, seed=1)
+    learn(old, Room()).save(tmp_path / "old.json")
+    base = Model.load(tmp_path / "old.json")
+    learn(old[:2] + new, Room(), base=base).save(tmp_path / "added.json")  # what it has is not counted twice
+    learn(old + new, Room()).save(tmp_path / "whole.json")
+    assert (tmp_path / "added.json").read_text() == (tmp_path / "whole.json").read_text()
+
+
+def test_description_lengths_are_those_of_the_code(model):
+    for name, concept in model.concepts.items():
+        assert concept.data_bits == pytest.approx(
+            sum(map(concept.cost, model.training.strings(name))), rel=0.15
+        )
+        assert 0 < concept.model_bits < concept.data_bits
+
+
+def test_very_large_data_is_sampled_from_every_behaviour(monkeypatch):
+    monkeypatch.setattr(sample, "MAX_READINGS", 3000)
+    windows = routes(40)[39:]  # one window of circling, and forty of the others
+    assert evaluate(learn(windows, Room()), routes(3, seed=1)).accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("windows", "alphabet", "cause"),
+    [
+        ([], Room(), "no labelled windows"),
+        ([Window(np.array([1, 16]), "a")], Room(), "16 is not a token of a 4 x 3 m room"),
+        ([Window(np.array([1, -1]), "a")], Room(), "-1 is not a token"),
+        ([Window(np.array([1]), str(label)) for label in range(257)], Room(), "limit of 256"),
+        ([Window(np.array([1]), "a")], tuple(map(str, range(4001))), "limit of 4,000"),
+    ],
+)
+def test_what_cannot_be_learned_is_refused(windows, alphabet, cause):
+    with pytest.raises(InputError, match=cause):
+        learn(windows, alphabet)
+
+
+def test_a_model_for_another_room_is_refused_by_name(model):
+    with pytest.raises(
+        InputError, match=r"is for a 4 x 3 m room of 2 x 2 .* not for a 4 x 3 m room of 3 x 2"
+    ):
+        learn(routes(1), Room(columns=3), base=model)
