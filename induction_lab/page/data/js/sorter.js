@@ -79,7 +79,8 @@ export function showAttempts({ progress }) {
 /** A clause comes with one goal a line; here they flow, and break only between goals. */
 function ruleItem({ english, prolog }) {
   const goals = prolog.split("\n").flatMap((line) => [html("span", {}, line.trim()), " "]);
-  return html("li", {}, html("p", {}, english), html("pre", {}, goals));
+  const unbrokenCells = english.replace(/\([^()]{1,16}\)/g, (cell) => cell.replaceAll(" ", "\u00a0"));
+  return html("li", {}, html("p", {}, unbrokenCells), html("pre", {}, goals));
 }
 
 export function showRules({ progress: { rules } }) {
