@@ -68,7 +68,7 @@ class Session:
 
     @property
     def finished(self) -> bool:
-        return self._agent.finished
+        return bool(self._agent.finished)
 
     def step(self) -> None:
         """One attempt of the agent's choice."""

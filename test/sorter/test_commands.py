@@ -42,9 +42,9 @@ def test_explore_compares_strategies_in_a_report(cli, tmp_path):
 
 
 def test_solve_fails_when_the_rules_give_no_way(cli):
-    cli("explore", "--sorter", "same-row", "--attempts", 30, "-o", "t.jsonl")
+    log = Path(__file__).parents[1] / "samples" / "trials_v1.jsonl"
     solution = json.loads(
-        cli("solve", "t.jsonl", "--sorter", "same-row", "--board", BOARD, "--json", status=1).stdout
+        cli("solve", log, "--sorter", "same-row", "--board", BOARD, "--json", status=1).stdout
     )
     assert not solution["complete"]
     assert "star_1" in [left["piece"] for left in solution["left"]]
