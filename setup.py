@@ -22,7 +22,7 @@ setup(
     ],
     install_requires=[
         "aiohttp>=3.9",
-        "ikpy>=3.4",
+        "ikpy>=4.2",
         "jinja2>=3.1",
         "lz4>=4",
         "matplotlib>=3.8",

@@ -1,0 +1,69 @@
+"""The reference is complete. `python -m test.front.test_reference` rewrites its page of commands."""
+
+from pathlib import Path
+
+import pytest
+import typer
+
+from cospal_agent.gazebo.settings import GazeboSettings
+from cospal_agent.running.settings import AgentSettings
+from induction_lab.cli import app
+from induction_lab.page.settings import PageSettings
+from lab_common.settings import Settings
+from mdl_learner.live.settings import LearnerSettings
+from mdl_learner.replay.script import ReplaySettings
+from sensor_bridge.settings import BridgeSettings
+from sensor_bridge.simulation.live import SimulatorSettings
+
+DOCS = Path(__file__).parents[2] / "docs"
+INTRODUCTION = """# Commands
+
+Results go to standard output, and progress to standard error. Bad input gets one line that names the file, the place
+and the cause, and exit status 2. `DATA` is a [recording](recordings.md), and `MODEL` a [model file](models.md). Only
+`demo` needs ROS. This page is the output of `--help`.
+"""
+
+
+def commands_page():
+    page = INTRODUCTION
+    for name, command in typer.main.get_command(app).commands.items():
+        context = typer.Context(
+            command, info_name=f"induction-lab {name}", terminal_width=110, help_option_names=[]
+        )
+        page += f"\n## {name}\n\n```text\n{command.get_help(context)}\n```\n"
+    return page
+
+
+def fields(kind):
+    for name, field in kind.model_fields.items():
+        if isinstance(field.default, Settings):
+            yield from fields(type(field.default))
+        else:
+            yield name, field
+
+
+def test_the_page_of_commands_is_current():
+    assert (DOCS / "reference" / "commands.md").read_text().split() == commands_page().split()
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        BridgeSettings,
+        LearnerSettings,
+        AgentSettings,
+        GazeboSettings,
+        PageSettings,
+        ReplaySettings,
+        SimulatorSettings,
+    ],
+)
+def test_every_parameter_is_described_and_in_the_manual(kind):
+    manual = "".join(page.read_text() for page in DOCS.rglob("*.md"))
+    for name, field in fields(kind):
+        assert field.description, name
+        assert f"`{name}`" in manual or f".{name}`" in manual, name
+
+
+if __name__ == "__main__":
+    (DOCS / "reference" / "commands.md").write_text(commands_page())
