@@ -13,8 +13,8 @@ from mdl_learner.recognition.concept import Bits, Progress, Symbols
 from mdl_learner.recognition.model import Model
 from mdl_learner.recordings import RATE, UNKNOWN, Window
 
-SWITCH_BITS = 6.0  # to say that the behaviour changes here; naming the next one costs more
-UNKNOWN_BITS = 10.0  # more, to say that it is none that was taught
+SWITCH_BITS = 3.5  # to say that the behaviour changes here; naming the next one costs more
+UNKNOWN_BITS = 14.0  # more, to say that it is none that was taught
 LONG_RUN = 100_000  # readings; in a longer run, switches are placed to the second
 BLOCK = 256  # steps that are solved at once
 

@@ -52,9 +52,11 @@ class WeightedCoder:
         self._escape = np.array([[escape] for _, escape in haunts], np.float32)
         self._visited = _Table(self._count, [(concept, h.symbols, 1) for concept, h in enumerate(haunts)])
         users: dict[tuple[Question, Machine], list[_Entry]] = defaultdict(list)
-        for concepts, product in ((slice(None), shared), *enumerate(own)):
+        for question, machine, states, bits in shared:
+            users[question, machine].append((slice(None), states, bits))
+        for concept, product in enumerate(own):
             for question, machine, states, bits in product:
-                users[question, machine].append((concepts, states, bits))
+                users[question, machine].append((concept, states, bits))
         self._panels: dict[Question, list[_Panel]] = defaultdict(list)
         for question in scheme.questions:
             for panel in range(len(question.panels)):
@@ -141,7 +143,7 @@ class _Panel:
 
     def _odds_in(self, states: Ints) -> Floats:
         values = self._question.values(self._finest, states).__getitem__
-        odds = np.zeros((len(states), 1), np.float32)
+        odds: Floats = np.zeros((len(states), 1), np.float32)
         for machine, table in self._tables.items():
             odds = odds + table.rows(self._question.state(machine, values))
         return odds

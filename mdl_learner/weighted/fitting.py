@@ -10,7 +10,7 @@ import numpy as np
 
 from mdl_learner.weighted import evidence
 from mdl_learner.weighted.code import Weights, answer_bits, totals
-from mdl_learner.weighted.history import Floats, Ints, distinct
+from mdl_learner.weighted.history import Floats, Ints, distinct, sums
 from mdl_learner.weighted.questions import Asked, Machine, Question
 from mdl_learner.weighted.sample import Sample
 
@@ -65,15 +65,13 @@ class QuestionFit:
     def data_bits(self) -> Floats:
         """What each behaviour's pieces cost."""
         bits = answer_bits(self._odds.copy(), self._answer) * self._weight
-        return np.bincount(self._behaviour, bits, self._behaviours)
+        return sums(self._behaviour, bits, self._behaviours)
 
     def model_bits(self) -> Floats:
         """What each behaviour's machines cost, with an equal part of the shared ones."""
         bits = np.zeros(self._behaviours)
         for fit in self._fits:
-            bits += (
-                fit.price.sum() / len(bits) if fit.shared else np.bincount(fit.owner, fit.price, len(bits))
-            )
+            bits += fit.price.sum() / len(bits) if fit.shared else sums(fit.owner, fit.price, len(bits))
         return bits
 
     def weights(self, behaviour: int | None) -> Iterator[Weights]:
@@ -107,18 +105,18 @@ class _Panel:
         ]
 
     def count(self, weight: Floats, yes: Ints) -> None:
-        self._asked = np.bincount(self._cell, weight) + TINY
-        answered = np.bincount(self._cell[yes], weight[yes], len(self._asked))
+        self._asked = sums(self._cell, weight) + TINY
+        answered = sums(self._cell[yes], weight[yes], len(self._asked))
         for fit in self.fits:
             fit.count(self._asked, answered)
 
     def refine(self, expected: Floats, shared_only: bool) -> Floats:
         """Refit each machine in turn. Returns the change in each row's odds."""
-        chance = (np.bincount(self._cell, expected) / self._asked).clip(TINY, 1 - TINY)
+        chance = (sums(self._cell, expected) / self._asked).clip(TINY, 1 - TINY)
         before = odds = np.log2(chance / (1 - chance))
         for fit in self.fits:
             if fit.shared or not shared_only:
-                odds = fit.refine(odds, self._asked)
+                odds = fit.refine(odds)
         return (odds - before).astype(np.float32).take(self._cell)
 
     def odds(self) -> Floats:
@@ -152,8 +150,10 @@ class _MachineFit:
         panel_state, behaviour = cells
         states = np.broadcast_to(question.state(self.machine, values.__getitem__), panel_state[-1] + 1)
         self.states, self.state_of_panel = distinct(states, question.size(self.machine))
-        owned = self.state_of_panel[panel_state] + (0 if shared else len(self.states) * behaviour)
-        entries, self._entry = distinct(owned, int(owned.max()) + 1)
+        state = self.state_of_panel[panel_state]
+        owned = state + len(self.states) * behaviour
+        entries, self._user = distinct(owned, int(owned.max()) + 1)  # for each cell: its behaviour and state
+        entries, self._entry = (np.arange(len(self.states)), state) if shared else (entries, self._user)
         self.owner, self.state = np.divmod(entries, len(self.states))
         copy = self.owner * question.size(scope) + self.states[self.state] // question.size(registers)
         new_copy = np.diff(copy, prepend=-1) != 0
@@ -161,12 +161,20 @@ class _MachineFit:
         self.bits = np.zeros(len(entries))
 
     def count(self, asked: Floats, yes: Floats) -> None:
-        self._asked, self._yes = np.bincount(self._entry, asked), np.bincount(self._entry, yes)
+        """What one behaviour alone does is not shared: none may outweigh the others in a shared state."""
+        self._cell_asked = asked
+        if self.shared:
+            own = sums(self._user, asked).take(self._user)
+            part = (sums(self._entry, asked).take(self._entry) / own - 1).clip(TINY, 1)
+            self._cell_asked, yes = asked * part, yes * part
+        self._asked, self._yes = sums(self._entry, self._cell_asked), sums(self._entry, yes)
 
-    def refine(self, odds: Floats, asked: Floats) -> Floats:
+    def refine(self, odds: Floats) -> Floats:
         """The cells' odds after this machine is refitted."""
         without = odds - self.bits.take(self._entry)
-        self._chance = (np.bincount(self._entry, asked * _chance(without)) / self._asked).clip(TINY, 1 - TINY)
+        self._chance = (sums(self._entry, self._cell_asked * _chance(without)) / self._asked).clip(
+            TINY, 1 - TINY
+        )
         counts = self._yes, self._asked, self._chance
         saved = np.add.reduceat(evidence.saving(*counts), self._copy_starts, axis=1)
         shares, self._saved = evidence.mixture(saved, self._naming)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdl_learner.weighted.history import Flags, Floats, Ints
+from mdl_learner.weighted.history import Flags, Floats, Ints, sums
 from mdl_learner.weighted.sample import FOLDS, Sample
 
 VISIT = 40  # readings in strange places that count as one surprise
@@ -49,10 +49,10 @@ class Survey:
         seen = self._time(behaviour, everything) > 0
         strange = (seen.sum(axis=0) == seen)[self._sample.fold[self._piece], self._symbol]
         toll = -np.log2(1 - self.haunts(behaviour, everything).escape)
-        return toll * np.bincount(self._piece, self._stay * strange)
+        return toll * sums(self._piece, self._stay * strange)
 
     def _time(self, behaviour: int, trusted: Flags) -> Floats:
         """Shaped (folds, symbols)."""
         runs = (trusted & (self._sample.behaviour == behaviour))[self._piece]
         place = self._sample.fold[self._piece[runs]] * len(self._symbols) + self._symbol[runs]
-        return np.bincount(place, self._stay[runs], FOLDS * len(self._symbols)).reshape(FOLDS, -1)
+        return sums(place, self._stay[runs], FOLDS * len(self._symbols)).reshape(FOLDS, -1)

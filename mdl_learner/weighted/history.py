@@ -44,6 +44,11 @@ def ages(now: Ints, times: Ints) -> Ints:
     return np.minimum(now.astype(np.int32) - times, HORIZON).astype(np.int16)
 
 
+def sums(groups: Ints, amounts: NDArray[Any], count: int = 0) -> Floats:
+    """The total amount in each group, for at least `count` groups."""
+    return np.bincount(groups, amounts, count).astype(float, copy=False)
+
+
 def distinct(keys: Ints, size: int) -> tuple[Ints, Ints]:
     """Like `np.unique` with its inverse, for keys below `size`, and with no sorting where that is small."""
     keys = keys.astype(np.intp, copy=False)

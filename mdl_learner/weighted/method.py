@@ -17,7 +17,7 @@ from mdl_learner.weighted.code import Weights
 from mdl_learner.weighted.concept import Family, WeightedConcept
 from mdl_learner.weighted.fitting import QuestionFit
 from mdl_learner.weighted.haunts import Haunts, Survey
-from mdl_learner.weighted.history import Flags, Floats
+from mdl_learner.weighted.history import Flags, Floats, sums
 from mdl_learner.weighted.plain_scheme import PlainScheme
 from mdl_learner.weighted.questions import Scheme
 from mdl_learner.weighted.room_scheme import RoomScheme
@@ -29,36 +29,38 @@ DOUBTED = 0.1  # the user is told of strings that are trusted less than this
 
 def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induced:
     names, lessons, scheme = training.behaviours, training.lessons, _scheme(alphabet)
-    index = {name: number for number, name in enumerate(names)}
-    behaviours = np.array([index[lesson.behaviour] for lesson in lessons])
-    sample = draw(
-        [lesson.symbols for lesson in lessons], behaviours, np.array([x.recording for x in lessons])
-    )
+    behaviours = np.array([names.index(lesson.behaviour) for lesson in lessons])
+    recordings = np.array([lesson.recording for lesson in lessons])
+    sample = draw([lesson.symbols for lesson in lessons], behaviours, recordings)
     asked = scheme.ask(sample.history, np.flatnonzero(sample.weight))
     fits = [QuestionFit(rows, sample, len(names)) for rows in asked if len(rows.answer)]
+    survey = Survey(sample)
 
     bits, held_out = _try_out(fits, sample, progress)
-    survey = Survey(sample)
     bits += np.transpose([survey.held_out_bits(behaviour) for behaviour in range(len(names))])
     trust = calibration.trust(bits, sample, len(lessons))
     trusted = trust[sample.string]
-    temperature = calibration.temperature(bits[held_out], sample.behaviour[held_out], trusted[held_out])
     for fit in fits:
         fit.count(trusted)
         fit.refine()
+
     family = Family(alphabet, scheme, [weights for fit in fits for weights in fit.weights(None)])
     model_bits = np.sum([fit.model_bits() for fit in fits], axis=0)
-    readings = np.bincount(behaviours, [len(lesson.symbols) for lesson in lessons])
-    rates = np.sum([fit.data_bits() for fit in fits], axis=0) / np.bincount(sample.behaviour, sample.length)
+    rates = np.sum([fit.data_bits() for fit in fits], axis=0) / sums(sample.behaviour, sample.length)
+    data_bits = rates * sums(behaviours, np.array([len(lesson.symbols) for lesson in lessons]))
     concepts = {}
     for behaviour, name in enumerate(names):
-        pieces = sample.behaviour == behaviour
-        pieces &= trusted > 0.5
-        usual = calibration.usual(bits[pieces, behaviour], sample.length[pieces])
-        sizes = (round(float(size[behaviour]), 1) for size in (model_bits, rates * readings))
-        haunts = survey.haunts(behaviour, trusted > 0.5)
-        own = [weights for fit in fits for weights in fit.weights(behaviour)]
-        concepts[name] = WeightedConcept(family, own, haunts, usual, *sizes, partial(training.strings, name))
+        pieces = (sample.behaviour == behaviour) & (trusted > 0.5)
+        concepts[name] = WeightedConcept(
+            family,
+            [weights for fit in fits for weights in fit.weights(behaviour)],
+            survey.haunts(behaviour, pieces),
+            calibration.usual(bits[pieces, behaviour], sample.length[pieces]),
+            round(float(model_bits[behaviour]), 1),
+            round(float(data_bits[behaviour]), 1),
+            partial(training.strings, name),
+        )
+    temperature = calibration.temperature(bits[held_out], sample.behaviour[held_out], trusted[held_out])
     return Induced(concepts, temperature, np.flatnonzero(trust < DOUBTED).tolist())
 
 
@@ -84,8 +86,8 @@ def _try_out(fits: Sequence[QuestionFit], sample: Sample, progress: Progress) ->
 def to_json(concepts: Mapping[str, WeightedConcept]) -> dict[str, Any]:
     behaviours = {
         name: {
-            "model_bits": round(concept.model_bits, 1),
-            "data_bits": round(concept.data_bits, 1),
+            "model_bits": concept.model_bits,
+            "data_bits": concept.data_bits,
             **concept.usual._asdict(),
             "visited": concept.haunts.symbols.tolist(),
             "escape": concept.haunts.escape,
@@ -109,7 +111,8 @@ def from_json(stored: Any, training: Training, alphabet: Alphabet) -> dict[str, 
                 number(entry["escape"], "escape", 0, 1),
             ),
             Usual(*(number(entry[key], key) for key in Usual._fields)),
-            *(number(entry[key], key) for key in ("model_bits", "data_bits")),
+            number(entry["model_bits"], "model_bits"),
+            number(entry["data_bits"], "data_bits"),
             partial(training.strings, name),
         )
         for name, entry in stored["behaviours"].items()

@@ -61,14 +61,13 @@ class PlainScheme:
         self.questions: Sequence[Question] = [self._starts, self._changes, self._becomes]
 
     def ask(self, history: History, readings: Ints) -> Iterator[Asked]:
-        symbols = history.symbols
         opening = history.opening[readings]
         firsts, readings = readings[opening], readings[~opening]
-        row, split, above = halvings(symbols[history.run[firsts]], self.symbol_count)
+        row, split, above = halvings(history.symbols[history.run[firsts]], self.symbol_count)
         yield Asked(self._starts, firsts[row], above, {"split": split}.__getitem__, row.shape)
 
-        values = self._values(history, symbols, readings)
-        next_symbol = symbols[history.run[readings]]
+        values = self._values(history, readings)
+        next_symbol = history.symbols[history.run[readings]]
         changes = next_symbol != values["symbol"]
         yield Asked(self._changes, readings, changes, values.__getitem__, readings.shape)
 
@@ -83,8 +82,8 @@ class PlainScheme:
         )
 
     @staticmethod
-    def _values(history: History, symbols: Ints, readings: Ints) -> dict[str, Ints]:
-        run = history.run[readings - 1]
+    def _values(history: History, readings: Ints) -> dict[str, Ints]:
+        symbols, run = history.symbols, history.run[readings - 1]
         second, third = (run - 1).clip(0), (run - 2).clip(0)
         age = ages(readings, history.times(run))
         seen = age < HORIZON

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -129,3 +130,15 @@ def test_a_model_for_another_room_is_refused_by_name(model):
         InputError, match=r"is for a 4 x 3 m room of 2 x 2 .* not for a 4 x 3 m room of 3 x 2"
     ):
         learn(routes(1), Room(columns=3), base=model)
+
+
+def test_what_only_one_behaviour_does_is_not_credited_to_the_others():
+    """With many symbols, a shared machine could learn every behaviour's strings by heart."""
+    random = np.random.default_rng(0)
+    windows = []
+    for label, successors in zip("pqr", random.integers(0, 50, (3, 50, 3)), strict=True):
+        walk = list(accumulate(random.integers(0, 3, 1199), lambda s, c, to=successors: to[s, c], initial=0))
+        windows += [Window(piece, label) for piece in np.split(np.array(walk), 12)]
+    result = evaluate(learn(windows[::2], tuple(map(str, range(50)))), windows[1::2])
+    assert result.accuracy == 1
+    assert result.confidence > 0.99

@@ -26,7 +26,7 @@ def test_a_model_is_the_same_after_saving(either_model, tmp_path):
     assert (tmp_path / "again.json").read_text() == (tmp_path / "model.json").read_text()
 
 
-@pytest.mark.parametrize(("name", "bits"), [("model_v1", 38.09), ("model_paper_v1", 60.0)])
+@pytest.mark.parametrize(("name", "bits"), [("model_v1", 37.15), ("model_paper_v1", 60.0)])
 def test_the_stored_samples_open(name, bits):
     model = Model.load(SAMPLES / f"{name}.json")
     assert model.alphabet == Room()

@@ -1,0 +1,93 @@
+"""Time and memory of recognition, through the commands and the API."""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.common import LAB, print_table, run
+
+BEHAVIOURS = ["random_walking", "wall_following", "chasing", "avoiding", "patrolling", "circling"]
+USUAL, LARGE, HUGE = 36_000, 720_000, 7_200_000
+
+
+def speed() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _make_inputs(folder)
+        print_table(["Learning", "Readings", "Wall time", "CPU time", "Memory"], _learning(folder))
+        header = ["Whole command", "Readings", "Wall time", "CPU time", "Memory", "Readings a CPU second"]
+        print_table(header, _commands(folder))
+        print_table(["Python API", "CPU time"], _api(folder))
+
+
+def _make_inputs(folder: Path) -> None:
+    """Simulated one-minute runs. The largest input is the large one ten times over."""
+    behaviours = [part for behaviour in BEHAVIOURS for part in ("--behaviour", behaviour)]
+    for readings in (USUAL, LARGE):
+        minutes = readings // 300 // len(BEHAVIOURS)
+        run(*LAB, "simulate", "-o", folder / f"{readings}.tsv", "--minutes", minutes, *behaviours)
+    (folder / f"{HUGE}.tsv").write_text((folder / f"{LARGE}.tsv").read_text() * (HUGE // LARGE))
+    for readings in (USUAL, LARGE, HUGE):
+        with (folder / f"{readings}.tsv").open() as rows, (folder / f"{readings}_run.tsv").open("w") as whole:
+            whole.write("run\t")
+            whole.writelines(row.split("\t")[1].strip() + " " for row in rows)
+
+
+def _learning(folder: Path) -> Iterator[list[object]]:
+    for readings in (USUAL, LARGE, HUGE):
+        data = folder / f"{readings}.tsv"
+        ours = run(*LAB, "learn", data, "-o", folder / f"{readings}.json")
+        yield ["`learn`, the whole command", f"{readings:,}", *_figures(*ours[:3])]
+        if readings < HUGE:
+            peer = run(sys.executable, "-m", "benchmarks.recognition_peers", "AALpy", data)
+            alone = json.loads(peer.output)["learning"]
+            ratio = f"{alone:.2f} s ({alone / ours.cpu_seconds:.1f} times ours)"
+            yield ["AALpy, learning alone", f"{readings:,}", "", ratio, f"{peer.megabytes:.0f} MB"]
+
+
+def _commands(folder: Path) -> Iterator[list[object]]:
+    model = folder / f"{USUAL}.json"
+    for command, ending in (("classify", ".tsv"), ("segment", "_run.tsv"), ("evaluate", ".tsv")):
+        for readings in (USUAL, LARGE, HUGE):
+            result = run(*LAB, command, model, folder / f"{readings}{ending}", "--json")
+            rate = f"{readings / result.cpu_seconds / 1e6:.2f} million"
+            yield [f"`{command}`", f"{readings:,}", *_figures(*result[:3]), rate]
+    for command, *arguments in (
+        ("cross-validate", folder / f"{USUAL}.tsv"),
+        ("show", model),
+        ("combine", model, "and", *BEHAVIOURS[:2], "-o", folder / "combined.json"),
+    ):
+        yield [f"`{command}`", f"{USUAL:,}", *_figures(*run(*LAB, command, *arguments)[:3]), ""]
+
+
+def _api(folder: Path) -> Iterator[list[object]]:
+    from mdl_learner import recognition
+    from mdl_learner.recordings import read
+
+    path = folder / f"{USUAL}.json"
+    model, data = recognition.Model.load(path), read(folder / f"{LARGE}.tsv")
+    strings = [window.symbols for window in data.windows]
+    whole = read(folder / f"{LARGE}_run.tsv").runs[0].symbols
+    recogniser, tokens = recognition.Recogniser(model), iter(whole[:1000].tolist())
+    for name, repeats, call in (
+        ("`Model.load`", 5, lambda: recognition.Model.load(path)),
+        ("`Recogniser.step`, one token", 1000, lambda: recogniser.step(next(tokens))),
+        ("`classify`, one window", 20, lambda: recognition.classify(model, strings[:1])),
+        ("`explain`, one window", 20, lambda: recognition.explain(model, strings[0])),
+        (f"`classify`, {LARGE:,} readings", 3, lambda: recognition.classify(model, strings)),
+        (f"`segment`, {LARGE:,} readings", 3, lambda: recognition.segment(model, whole)),
+    ):
+        times = []
+        for _ in range(repeats):
+            began = time.process_time()
+            call()
+            times.append(time.process_time() - began)
+        yield [name, f"{statistics.median(times) * 1000:.1f} ms"]
+
+
+def _figures(seconds: float, cpu_seconds: float, megabytes: float) -> list[str]:
+    return [f"{seconds:.2f} s", f"{cpu_seconds:.2f} s", f"{megabytes:.0f} MB"]
