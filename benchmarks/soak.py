@@ -92,11 +92,12 @@ class Tally:
 class Bridge:
     """Tokens from the real sensor_bridge, which reads the simulated room through pseudo-terminals."""
 
-    def __init__(self, ros, labels):
+    def __init__(self, ros, labels, heard):
         ros.node.create_subscription(String, "simulated_room/behaviour", labels.publish, LATCHED)
         ports = {f"sensor_{n}.port": ros.folder / f"sensor_{n}" for n in (1, 2)}
-        self._room = ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": SPEED})
         self.nodes = {"sensor_bridge": ros.start("sensor_bridge", {"rate": RATE * SPEED, **ports})}
+        ros.wait(heard, "discovery")  # until the room starts, every token is -1
+        self._room = ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": SPEED})
 
     def pace(self, backlog):
         for process in (self._room, *self.nodes.values()):
@@ -111,11 +112,11 @@ class Bridge:
 class Direct:
     """The simulated room's tokens, published from here, a minute at a time."""
 
-    def __init__(self, ros, labels):
+    def __init__(self, ros, labels, heard):
         self.nodes = {}
         self._labels, self._tokens = labels, ros.publisher(Int32, "room/token", subscribers=2)
         self._minutes = enumerate(cycle(USUAL))
-        ros.spin(2)
+        ros.wait(lambda: self._tokens.publish(Int32(data=GAP)) or heard(), "discovery")
 
     def pace(self, backlog):
         if backlog <= MAX_BACKLOG:
@@ -137,12 +138,13 @@ def soak(ros, model, hours, source_kind):
     labels = ros.publisher(String, "behaviour/label")
     ros.spin(2)
     labels.publish(String(data=USUAL[0]))
-    source = source_kind(ros, labels)
+    source = source_kind(ros, labels, heard=lambda: tokens.values() and answers.values())
     nodes = {"mdl_learner": learner, **source.nodes}
+    head_start = tokens.values().total() - answers.values().total()  # one of us found the source first
 
     def backlog():
         ros.spin(0.05)
-        return tokens.values().total() - answers.values().total()
+        return tokens.values().total() - answers.values().total() - head_start
 
     began, replies = time.monotonic(), []
     memory = {name: [] for name in nodes}
@@ -169,15 +171,18 @@ def soak(ros, model, hours, source_kind):
     sent = tokens.values().total()
     counts = {value.key: int(value.value) for value in ros.health["mdl_learner: tokens"].values}
     stored = sum(len(window.symbols) for window in read(ros.folder / "windows.jsonl").windows)
-    yield "Tokens published", f"{sent:,} ({sent / HOUR:.1f} hours) in {seconds:.0f} s"
-    yield "Received by the learner", f"{counts['received']:,}; missing from the sequence: {counts['lost']}"
+    yield "Run", f"{sent / HOUR:.1f} hours of tokens in {seconds:.0f} s"
+    yield (
+        "Tokens received by the learner",
+        f"{counts['received']:,}; missing from the sequence: {counts['lost']}",
+    )
     yield "Answers on `behaviour/current`", f"{answers.values().total():,}"
-    yield "Readings stored", f"{stored:,} of the {sent - tokens.values()[GAP]:,} that were not -1"
+    yield "Readings stored", f"{stored:,} of the {sent - tokens.values()[GAP]:,} published that were not -1"
     yield "Learn", f"{sum(reply.result().success for reply in replies)} of {len(replies)} succeeded"
     marks = sorted({min(2, hours), (hours + 1) // 2, hours})
     for name, sizes in memory.items():
         shown = ", ".join(f"{sizes[hour - 1]:.1f}" for hour in marks)
-        yield f"Memory of {name} after {', '.join(map(str, marks))} hours", f"{shown} MB"
+        yield f"Memory of {name} at hour {', '.join(map(str, marks))}", f"{shown} MB"
 
 
 def main():

@@ -115,4 +115,4 @@ class Learner:
         if self.trainer.recogniser is None:
             self._verdicts += [Verdict(UNKNOWN, self.trainer.why_no_model)] * len(tokens)
         elif tokens:
-            self._verdicts += [self.trainer.recogniser.step(token) for token in tokens]
+            self._verdicts += self.trainer.recogniser.steps(tokens)

@@ -17,6 +17,8 @@ from lab_common.room import Room
 from mdl_learner.recognition import Model, cross_validate, learn
 from mdl_learner.recordings import read
 
+MAX_NOTES = 5  # in one reply
+
 
 @dataclass(frozen=True)
 class Request:
@@ -53,7 +55,10 @@ def run(request: Request) -> Outcome:
         outcome.accuracy = cross_validate(data.labelled, room, method=method).accuracy
     except InputError as error:
         outcome.notes.append(f"accuracy not estimated: {error}")
-    outcome.notes += [note.removeprefix(f"{request.windows}: ") for note in data.notes]
+    notes = [note.removeprefix(f"{request.windows}: ") for note in (*data.notes, *model.notes)]
+    outcome.notes += notes[:MAX_NOTES]
+    if len(notes) > MAX_NOTES:
+        outcome.notes.append(f"and {len(notes) - MAX_NOTES} more like these")
     if os.getppid() == request.node_pid:  # or else the node was killed, and its successor owns the draft
         model.save(Path(request.draft))
     return outcome
