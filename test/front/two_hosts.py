@@ -29,12 +29,13 @@ def main(folder, bridge_host):
         recognises()
         for forgotten in (False, True):
             link("down")
-            ros.says("mdl_learner: tokens", "no token")
-            assert current[-1].data == "unknown"
+            ros.says("mdl_learner: tokens", "tokens have stopped")
+            ros.wait(lambda: current[-1].data == "unknown", "the stale result to be withdrawn")
             if forgotten:  # long enough for the middleware to drop the bridge, and have to find it again
                 ros.wait(lambda: not ros.node.count_publishers("room/token"), "the bridge's lease to end")
             link("up")
             recognises()
+            ros.says("mdl_learner: tokens", "tokens are arriving")
 
 
 if __name__ == "__main__":
