@@ -23,7 +23,8 @@ board(X, B) :- sub_atom(X, Before, _, _, x), sub_atom(X, 0, Before, _, B).
 all_moves :- setof(c(X, Y, Z), E^(position(E, X, Y, Z) ; free_position(X, Y, Z)), Cells),
     findall(move(X, Y, Z, U, V, W),
         (member(c(X, Y, Z), Cells), board(X, B), member(c(U, V, W), Cells), board(U, B)), Moves),
-    length(Moves, All), aggregate_all(count, (member(M, Moves), once(M)), Proved), format("~d ~d~n", [Proved, All]).
+    length(Moves, All), aggregate_all(count, (member(M, Moves), once(M)), Proved),
+    format("~d ~d~n", [Proved, All]).
 """
 
 

@@ -19,6 +19,7 @@ MODES = Path(__file__).parent / "data" / "modes.pl"
 RESHUFFLE_SPACING = 10  # attempts, at least
 REVIEW_SPACING = 20  # attempts between searches for a shorter theory, when nothing surprises
 SURPRISE_EFFORT, REVIEW_EFFORT, REPLAY_EFFORT = 4, 3, 20
+REPLAY_PATIENCE = 15  # legal moves that yield no rule, before the rest count as noise
 
 
 class Agent:
@@ -59,7 +60,7 @@ class Agent:
         return self._strategy.finished
 
     def step(self) -> Trial:
-        """Make one attempt, perhaps after a reshuffle, and learn from it. If the world raises, nothing is learned."""
+        """One attempt, perhaps after a reshuffle. If the world raises, nothing is learned."""
         on_board = self._attempts_on_board
         if on_board >= RESHUFFLE_SPACING and self._strategy.wants_reshuffle(on_board):
             self._attempts_on_board = (
@@ -80,8 +81,8 @@ class Agent:
         """Learn from earlier trials, without touching the world."""
         for trial in trials:
             self._learner.add(trial)
-        self._learner.revise(REPLAY_EFFORT)
-        self._learner.revise(REPLAY_EFFORT)
+        for _ in range(2):  # the first pass finds out whether outcomes can be trusted
+            self._learner.revise(REPLAY_EFFORT, REPLAY_PATIENCE)
 
     def _attempt(self, move: Move, view: View) -> Trial:
         trial = Trial(move, bool(self.world.attempt(move)), view.facts, view.shape)

@@ -6,7 +6,7 @@ import numpy as np
 
 from cospal_agent.ilp.bias import Bias
 from cospal_agent.ilp.clauses import Literal
-from cospal_agent.ilp.covering import Covering
+from cospal_agent.ilp.covering import MAX_FAILURES, Covering
 from cospal_agent.ilp.describing import Describer
 from cospal_agent.ilp.language import Language, find_constants
 from cospal_agent.ilp.search import Criteria, Draft
@@ -67,13 +67,13 @@ class Learner:
         self._trials.append(trial)
         return any(self.table.truth[list(draft.rows), example].all() for draft in self.drafts)
 
-    def revise(self, effort: int) -> None:
+    def revise(self, effort: int, patience: int = MAX_FAILURES) -> None:
         """Search for a shorter theory, starting from the present one."""
         if not self._trials or not self.legal.any():
             return
         criteria = Criteria(self.error_bits, self._bias.length)
         covering = Covering(self.table, self.legal, self.illegal, criteria, self._rng)
-        self.drafts = covering.revise(self.drafts, effort)
+        self.drafts = covering.revise(self.drafts, effort, patience)
         exceptions = np.where(self.predictions(), self.illegal, self.legal).sum()
         self.noisy = bool((self.legal * self.illegal).any() or exceptions > MAX_TRUSTED_EXCEPTIONS)
         clauses = [draft.table.clause(draft.rows) for draft in self.drafts]

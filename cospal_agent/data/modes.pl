@@ -35,4 +35,4 @@
 :- english(inc_x(A, B), "B is one more than A", "B is not one more than A").
 :- english(inc_y(A, B), "B is one more than A", "B is not one more than A").
 :- english(inc_z(A, B), "B is just above A", "B is not just above A").
-:- english(move(A, B, C, D, E, F), "a move from (A, B, C) to (D, E, F) is legal", "no move is known to be legal").
+:- english(move(A, B, C, D, E, F), "a move from (A, B, C) to (D, E, F) is legal", "the move is not legal").

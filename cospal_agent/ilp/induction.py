@@ -1,13 +1,14 @@
 """Learn a theory for a whole task, with calls that have many answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from cospal_agent.ilp.bias import EQUALS, Bias, indicator
 from cospal_agent.ilp.bindings import Bindings, TooManyBindingsError, covers
-from cospal_agent.ilp.clauses import Clause, Literal, length
+from cospal_agent.ilp.clauses import Call, Clause, Literal, length
 from cospal_agent.ilp.covering import Covering
 from cospal_agent.ilp.describing import Describer
 from cospal_agent.ilp.facts import Facts
@@ -17,16 +18,17 @@ from cospal_agent.ilp.table import Table
 from cospal_agent.ilp.task import Task
 from lab_common.errors import InputError
 
-LANGUAGE_SIZE = 1500
+LANGUAGE_SIZE, CHOICE_LANGUAGE_SIZE = 1500, 300  # literals, without choices and with them
 WINDOW = 1000  # examples of each kind to start from, and mistakes to add in each round
 MAX_ROUNDS = 8
 MAX_CHOICES = 4  # calls with many answers in one clause
-MAX_EXTENSIONS = 12
+MAX_EXTENSIONS = 8
+MAX_TABLES = 400
 MAX_BINDINGS = 100_000  # in one table
 MAX_CELLS = 400_000_000  # in all tables
 EXACT_BITS, NOISY_BITS = 200.0, 8.0  # the price of an exception
 EFFORT = 8
-PATIENCE = 20
+PATIENCE = 10
 
 
 class Induced(NamedTuple):
@@ -102,7 +104,7 @@ class _Space:
     def __init__(self, bias: Bias, facts: Facts, positives: Sequence[tuple]) -> None:
         self._bias, self._facts = bias, facts
         self._constants = find_constants(bias, facts, positives)
-        self._languages: dict[tuple[Literal, ...], tuple[Language, Describer]] = {}
+        self._languages: dict[tuple[Call, ...], tuple[Language, Describer]] = {}
         self._tables: dict[frozenset[Literal], Table | None] = {}
         self._cells = 0
         self.truncated = False
@@ -112,33 +114,38 @@ class _Space:
         return self._table(Bindings(self._facts, list(examples.T)), {})
 
     def _table(self, bindings: Bindings, choices: Mapping[Literal, float]) -> Table:
-        key = tuple(choices)
+        key = tuple(literal.call for literal in choices)
         if key not in self._languages:
-            language = Language(
-                self._bias, self._constants, LANGUAGE_SIZE, [literal.call for literal in choices]
-            )
+            size = CHOICE_LANGUAGE_SIZE if choices else LANGUAGE_SIZE
+            language = Language(self._bias, self._constants, size, key)
             self._languages[key] = language, Describer(language.literals)
         language, describer = self._languages[key]
         parts = np.array_split(np.arange(len(bindings.owners)), 1 + len(bindings.owners) // 4000)
         truth = np.hstack([describer.describe(bindings.select(part)) for part in parts])
         self._cells += truth.size
-        return Table(
-            language.bits, truth, bindings.owners, choices, lambda: self._extend(bindings, choices, language)
-        )
+        is_full = len(choices) == MAX_CHOICES or len(choices) + 1 == self._bias.length
+        options = [] if is_full else sorted(language.further_choices(), key=lambda pair: pair[1])
+        extend = partial(self._extend, bindings, choices, options[:MAX_EXTENSIONS])
+        return Table(language.bits, truth, bindings.owners, choices, extend)
 
     def _extend(
-        self, bindings: Bindings, choices: Mapping[Literal, float], language: Language
-    ) -> list[Table]:
-        if len(choices) == MAX_CHOICES or len(choices) + 1 == self._bias.length:
-            return []
-        tables = []
-        for call, bits in sorted(language.further_choices(), key=lambda pair: pair[1])[:MAX_EXTENSIONS]:
+        self,
+        bindings: Bindings,
+        choices: Mapping[Literal, float],
+        options: list[tuple[Call, float]],
+        spare: float,
+    ) -> Iterator[Table]:
+        for call, bits in options:
             more = {**choices, Literal(call): bits}
+            if sum(more.values()) >= spare:
+                return
             if frozenset(more) not in self._tables:
                 try:
-                    room = MAX_BINDINGS if self._cells < MAX_CELLS else 0
-                    self._tables[frozenset(more)] = self._table(bindings.choose(call, room), more)
+                    has_room = self._cells < MAX_CELLS and len(self._tables) < MAX_TABLES
+                    table = self._table(bindings.choose(call, MAX_BINDINGS), more) if has_room else None
                 except TooManyBindingsError:
-                    self._tables[frozenset(more)], self.truncated = None, True
-            tables.append(self._tables[frozenset(more)])
-        return [table for table in tables if table]
+                    table = None
+                self._tables[frozenset(more)] = table
+                self.truncated |= table is None
+            if table := self._tables[frozenset(more)]:
+                yield table

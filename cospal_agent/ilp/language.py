@@ -42,15 +42,16 @@ class Language:
     def __init__(self, bias: Bias, constants: Constants, size: int, choices: Sequence[Call] = ()) -> None:
         self._bias, self._constants, self._choices = bias, constants, choices
         self._modes = [mode for mode in bias.body if mode.name != EQUALS]
-        self.bits: dict[Literal, float] = {}
-        for ceiling in range(6, MAX_BITS + 1, 2):
-            found = list(islice(self._literals(ceiling), 4 * size))
-            self.bits = {}
-            for literal, bits in sorted(found, key=lambda pair: pair[1]):
-                self.bits.setdefault(literal, bits)
-            if len(self.bits) >= size:
-                self.bits = dict(islice(self.bits.items(), size))
-                break
+        found = list(islice(self._literals(MAX_BITS), size))
+        if len(found) == size:  # too many to keep all
+            for ceiling in range(6, MAX_BITS + 1, 2):
+                found = list(islice(self._literals(ceiling), 4 * size))
+                if len(dict(found)) >= size:
+                    break
+        bits: dict[Literal, float] = {}
+        for literal, price in sorted(found, key=lambda pair: pair[1]):
+            bits.setdefault(literal, price)
+        self.bits = dict(islice(bits.items(), size))
         self.literals = list(self.bits)
 
     def further_choices(self) -> Iterator[tuple[Call, float]]:

@@ -22,7 +22,7 @@ class Goal(NamedTuple):
 
 
 class WrittenClause:
-    """A clause with its variables named: the goals that must succeed, and the groups of goals that must fail."""
+    """A clause with its variables named: goals that must succeed, and groups of goals that must fail."""
 
     def __init__(self, clause: Clause, bias: Bias) -> None:
         self._bias = bias
@@ -60,7 +60,11 @@ class WrittenClause:
         head = self.say(Goal(Call(self._bias.head.name, ()), self.head))
         conditions = [self.say(goal) for goal in self.goals] + [self.deny(g) for g in self.denials.values()]
         sentence = f"{head} if {_listed(conditions)}." if conditions else f"{head}, always."
-        return sentence.capitalize()[0] + sentence[1:] if sentence.startswith("a ") else sentence
+        return (
+            sentence[0].upper() + sentence[1:]
+            if self._bias.head.predicate in self._bias.english
+            else sentence
+        )
 
     def say(self, goal: Goal, holds: bool = True) -> str:
         name, args = goal.call.name, goal.args
@@ -130,7 +134,7 @@ class WrittenClause:
             yield from goals
 
     def _tidy_names(self) -> None:
-        """Leave unnamed the variables that occur once, and close the gaps that this leaves in the alphabet."""
+        """Leave unnamed the variables that occur once, and name the others without gaps."""
         uses = Counter(arg for goal in self._all_goals() for arg in goal.args)
         inner, self._taken = self._taken - set(self.head), set(self.head)
         names = {

@@ -10,7 +10,8 @@ from cospal_agent.ilp.clauses import length
 from cospal_agent.ilp.table import Table
 
 BEAM = 10
-TABLE_BEAM = 4
+TABLE_BEAM = 4  # the most promising tables of a level are extended
+TABLES_A_LEVEL = 16
 CLAUSE_BITS = 6.0
 MAX_WORTH = 12.0  # bits saved by covering one more positive example, which another clause could cover too
 
@@ -52,9 +53,9 @@ class ClauseSearch:
     def best(
         self, root: Table, seed: int, prices: Callable[[Table], np.ndarray], hints: Sequence[Draft]
     ) -> Draft | None:
-        """Try ever more choices, while they help. The search also starts from what the seed keeps of `hints`."""
+        """Try ever more choices, while they help. What the seed meets of each hint is a further start."""
         best, tables, stale = Found(None, -np.inf, -np.inf), [root], 0
-        while tables and stale < 2:
+        while tables:
             results = [
                 (self._within(table, seed, prices(table), hints, best.compression), table) for table in tables
             ]
@@ -63,7 +64,9 @@ class ClauseSearch:
             best = max(best, top, key=lambda found: found.compression)
             results.sort(key=lambda pair: -pair[0].promise)
             hopeful = [table for found, table in results[:TABLE_BEAM] if found.promise > -np.inf]
-            tables = list(dict.fromkeys(more for table in hopeful for more in table.extensions()))
+            spare = self._worth * self._positives.sum() - CLAUSE_BITS - best.compression
+            more = (larger for table in hopeful for larger in table.extensions(spare))
+            tables = list(dict.fromkeys(islice(more, TABLES_A_LEVEL))) if stale < 2 else []
         return best.draft
 
     def _within(
@@ -74,7 +77,7 @@ class ClauseSearch:
         base = CLAUSE_BITS + sum(table.choices.values())
         if not of_seed.any() or self._worth * self._positives.sum() - base <= floor:
             return Found(None, -np.inf, -np.inf)
-        bottom = table.truth[:, of_seed].any(axis=1)  # the most specific clause
+        bottom = np.asarray(table.truth[:, of_seed].any(axis=1))  # the most specific clause
         space = _Subspace(table, bottom, self._positives, self._negatives, seed)
         starts = [frozenset(row for row in hint.rows if bottom[row]) for hint in hints if hint.table is table]
         beam = [
@@ -129,10 +132,10 @@ class _Subspace:
         self._seen: set[bytes] = set()
 
     def mask(self, rows: Iterable[int]) -> np.ndarray:
-        return self._table.truth[list(rows)].all(axis=0)[self._live]
+        return self._table.truth[list(rows)][:, self._live].all(axis=0, keepdims=True)[0]
 
     def count(self, masks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The positives and negatives of each clause; the same with each literal added; and which additions help."""
+        """Each clause's positives and negatives; the same with each literal added; which additions help."""
         if self._single:
             weighted = (self._weights[:2, None, :] * np.array(masks)).reshape(2 * len(masks), -1)
             counts = (weighted @ self._matrix).reshape(2, len(masks), -1)
@@ -143,7 +146,7 @@ class _Subspace:
         return counts[:2, :, 0], counts[:2, :, 1:], useful
 
     def refine(self, parents: list[_Node], additions: np.ndarray, bits: np.ndarray) -> Iterator[_Node]:
-        """The clauses that these additions make, but for those that select the same bindings as an earlier one."""
+        """The clauses that these additions make, unless an earlier one selected the same bindings."""
         self._seen.update(parent.mask.tobytes() for parent in parents)
         for addition, price in zip(additions.tolist(), bits.tolist(), strict=True):
             parent, column = divmod(addition, len(self.rows))

@@ -1,7 +1,6 @@
 """Examples described by literals: what the search runs on."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
 
 import numpy as np
 
@@ -21,18 +20,20 @@ class Table:
         truth: np.ndarray,
         owners: np.ndarray,
         choices: Mapping[Literal, float] | None = None,
-        extend: Callable[[], Sequence["Table"]] = tuple,
+        extend: Callable[[float], Iterable["Table"]] = lambda _bits: (),
     ) -> None:
         self.literals = list(bits)
         self.bits = np.fromiter(bits.values(), np.float32, len(bits))
         self.truth, self.owners, self.choices = truth, owners, choices or {}
-        self.extensions = cache(extend)  # the tables with one more choice
+        self.extensions = (
+            extend  # the tables with one more choice, whose choices cost less than the given bits
+        )
 
     def clause(self, rows: Iterable[int]) -> Clause:
         return (*self.choices, *(self.literals[row] for row in sorted(rows)))
 
     def uses_choices(self, rows: Iterable[int]) -> bool:
-        """Whether each choice feeds another literal. If not, a smaller table has the clause, at its true price."""
+        """Whether each choice feeds another literal. If not, a smaller table has the clause."""
         fed = (list(literal.call.derivation())[:-1] for literal in self.clause(rows))
         return not self.choices or {call for calls in fed for call in calls} >= {
             lit.call for lit in self.choices

@@ -18,7 +18,8 @@ CALM_TO_RESHUFFLE = 4  # attempts in a row that taught nothing
 WARM_UP = 45  # attempts in which surprises are taken at face value
 SET_UP_SPACING, SET_UP_TRIES = 5, 3
 SET_UP_BITS = 2.0  # by which an imagined board must beat the real one
-CALM_TO_FINISH, CERTAINTY_TO_FINISH = 60, 13.5
+RECENT = 30  # attempts whose certainty counts towards finishing
+CALM_TO_FINISH, CERTAINTY_TO_FINISH = 100, 13.8
 
 
 class _Ranking(NamedTuple):
@@ -33,7 +34,7 @@ class Curious:
     def __init__(self, learner: Learner, rng: np.random.Generator) -> None:
         self._learner, self._rng = learner, rng
         self._runners_up: list[Move] = []
-        self._certainties: deque[float] = deque(maxlen=CALM_TO_FINISH // 2)
+        self._certainties: deque[float] = deque(maxlen=RECENT)
         self._theory = learner.theory
         self._calm = 0
         self._last: Trial | None = None
@@ -68,7 +69,7 @@ class Curious:
         self._last, self._theory = trial, self._learner.theory
 
     def _worth_repeating(self, view: View) -> bool:
-        """A surprise is tried once more where the board allows, to find out whether outcomes can be wrong."""
+        """A surprise is tried again where the board allows, to learn whether outcomes can be wrong."""
         last = self._last
         if last is None or last.legal == last.predicted or self._repeating or self._learner.noisy:
             return False

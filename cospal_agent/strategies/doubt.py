@@ -65,7 +65,7 @@ def _disagreement(learner: Learner, descriptions: np.ndarray, rng: np.random.Gen
     votes = np.zeros((COMMITTEE, descriptions.shape[1]), bool)
     for draft in learner.drafts:
         covered = table.covered(draft.rows, len(legal))
-        shared = np.flatnonzero(table.truth[:, covered & legal].all(axis=1))  # the rule's most specific form
+        shared = np.flatnonzero(table.truth[:, covered & legal].all(axis=1))  # its most specific form
         variants = _variants(price[shared], ~table.truth[shared][:, ~covered & illegal], rng)
         votes |= variants.astype(np.float32) @ ~descriptions[shared] == 0
     share = votes.mean(axis=0)
@@ -94,12 +94,14 @@ def _missing_rule(learner: Learner, descriptions: np.ndarray) -> Doubt:
     nearest, dropped = failures.argmin(axis=0), failures.min(axis=0)
     allowed = (dropped == 0) & bool(learner.drafts)
     rivals = np.zeros((len(allowed), len(predicted)), np.float32)
-    for number, rows in enumerate(rules):
+    for number, rule in enumerate(rules):
         mine = nearest == number
-        rivals[mine] = descriptions[rows][:, mine].T.astype(np.float32) @ ~table.truth[rows] == 0
+        rivals[mine] = descriptions[rule][:, mine].T.astype(np.float32) @ ~table.truth[rule] == 0
     rivals *= allowed[:, None] == predicted
     # A rival that went against the theory speaks for the missing rule, so its weight is negative.
     rivals *= np.where(predicted, learner.legal - learner.illegal, learner.illegal - learner.legal)
+    for number, rule in enumerate(rules):
+        rivals[allowed & (nearest == number)] -= _savings(learner, rule, ~predicted) / learner.error_bits
 
     price = prices(table, learner.drafts)
     price = np.maximum(price - np.float32(LINK_BITS) * learner.mark(is_link), np.minimum(price, 1))
@@ -110,10 +112,17 @@ def _missing_rule(learner: Learner, descriptions: np.ndarray) -> Doubt:
     return Doubt(MISSING_BITS + DROP_BITS * dropped + bits, allowed)
 
 
+def _savings(learner: Learner, rule: list[int], refused: np.ndarray) -> np.ndarray:
+    """The bits spent on each trial that one literal alone excludes. An exception might save them."""
+    fails = ~learner.table.truth[rule]
+    alone = fails & (fails.sum(axis=0) == 1) & refused
+    return learner.table.bits[rule] / np.maximum(alone.sum(axis=1), 1) ** 2 @ alone
+
+
 def _condition_bits(
     offers: np.ndarray, truth: np.ndarray, rivals: np.ndarray, error_bits: float
 ) -> np.ndarray:
-    """The price of telling each move from its rivals: grow a condition greedily, and pool all ways to end it."""
+    """The price of telling each move from its rivals: grow a condition, and pool all ways to end it."""
     matrix, moves = truth.T.astype(np.float32), np.arange(len(rivals))
     spent = np.zeros(len(rivals))
     chance = _chance(error_bits * rivals.sum(axis=1)).astype(float)
@@ -121,7 +130,7 @@ def _condition_bits(
         left, before = rivals @ matrix, rivals.sum(axis=1, keepdims=True)
         helpful = offers + NEVER * (left >= before)
         chance += np.exp2(-SHARPNESS * spent) * _chance(helpful + error_bits * left).sum(axis=1)
-        best = (helpful + 3 * np.log2(np.maximum(left, 0) + 1) + NEVER * (left == 0)).argmin(axis=1)
+        best = (helpful + 3 * np.log2(np.maximum(left, 0) + 1) + NEVER * (left <= 0)).argmin(axis=1)
         spent += helpful[moves, best].clip(max=60)
         rivals = rivals * truth[best]
     return -np.log2(chance) / SHARPNESS

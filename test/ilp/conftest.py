@@ -1,0 +1,26 @@
+import pytest
+
+from cospal_agent.ilp.induction import induce
+from cospal_agent.ilp.printing import WrittenClause, program
+from cospal_agent.ilp.task import read_task
+
+
+@pytest.fixture
+def write_task(tmp_path):
+    def write(background, positives, negatives):
+        for suffix, text in ((".b", background), (".f", positives), (".n", negatives)):
+            (tmp_path / f"task{suffix}").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return tmp_path / "task.b"
+
+    return write
+
+
+@pytest.fixture
+def learn(write_task):
+    """The program that is induced from the texts of the three files."""
+
+    def run(*texts):
+        task = read_task(write_task(*texts))
+        return program([WrittenClause(clause, task.bias) for clause in induce(task).clauses], task.bias)
+
+    return run
