@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lab_common.room import Room
+from mdl_learner.recognition.alphabet import checked, symbol_name
 from mdl_learner.recognition.concept import Bits, Progress
-from mdl_learner.recognition.graph import symbol_name
 from mdl_learner.recognition.model import Model
 from mdl_learner.recordings import UNKNOWN, Alphabet
 
@@ -49,20 +49,20 @@ def classify(
 ) -> list[Classification]:
     """Each string's cheapest description."""
     columns, names = model.columns, model.behaviours
-    checked = [model.checked(string) for string in strings]
-    by_column = np.zeros((len(checked), len(columns.concepts)))
-    for first in range(0, len(checked), BATCH):
-        by_column[first : first + BATCH] = columns.coder.strings(checked[first : first + BATCH])
+    symbols = [checked(string, model.alphabet) for string in strings]
+    by_column = np.zeros((len(symbols), len(columns.concepts)))
+    for first in range(0, len(symbols), BATCH):
+        by_column[first : first + BATCH] = columns.coder.strings(symbols[first : first + BATCH])
         if progress:
-            progress(first, len(checked))
+            progress(first, len(symbols))
     priced = by_column + columns.price
     best = priced.argmin(axis=1)
-    lengths = np.array([len(string) for string in checked], int)
-    known = np.zeros(len(checked), bool)
+    lengths = np.array([len(string) for string in symbols], int)
+    known = np.zeros(len(symbols), bool)
     for column, concept in enumerate(columns.concepts):
         won = best == column
         known[won] = concept.explains(by_column[won, column], lengths[won])
-    known &= 2 * np.array([sum(end - start for start, end in model.idle(s)) for s in checked]) <= lengths
+    known &= 2 * np.array([sum(end - start for start, end in model.idle(s)) for s in symbols]) <= lengths
     bits = np.minimum.reduceat(priced, columns.firsts, axis=1)
     winners = np.where(np.isinf(bits.min(axis=1)), len(names), columns.owner[best])
     rows = (winners, known, bits, probabilities(bits, model.temperature))
@@ -89,7 +89,7 @@ def explain(
     model: Model, symbols: ArrayLike, behaviour: str | None = None, rival: str | None = None
 ) -> Explanation:
     """Which moves and stays save or cost bits against a rival; by default the winner and the runner-up."""
-    string, columns, names = model.checked(symbols), model.columns, model.behaviours
+    string, columns, names = checked(symbols, model.alphabet), model.columns, model.behaviours
     ranked = np.argsort(columns.coder.strings([string])[0] + columns.price, kind="stable")
     ranking = [names[owner] for owner in columns.owner[ranked]]
     behaviour = model.find(behaviour) if behaviour else ranking[0]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab_common.errors import InputError
-from lab_common.room import Room
+from mdl_learner.recognition.alphabet import checked
 from mdl_learner.recognition.graph import Graph
 from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet
@@ -43,13 +43,14 @@ class Coder(Protocol):
 class Concept(ABC):
     """An automaton that gives each string a cost in bits."""
 
+    alphabet: Alphabet
     model_bits: float  # to describe the automaton
     data_bits: float  # to describe its training strings with it
     ceiling: float  # bits a reading; a stream that costs more for long is something else
 
     def cost(self, string: Symbols | Sequence[int]) -> float:
         options = self.alternatives()
-        bits = options[0].coder(options).strings([np.asarray(string)])
+        bits = options[0].coder(options).strings([checked(string, self.alphabet)])
         return float(bits.min()) + math.log2(len(options))
 
     def alternatives(self) -> Sequence["Concept"]:
@@ -114,7 +115,3 @@ def is_good_example(string: String, concept: Costed[String], concepts: Iterable[
     """The paper's test: the string is in the concept's language, and no other concept codes it cheaper."""
     bits = concept.cost(string)
     return bits < math.inf and all(bits <= other.cost(string) + 1e-9 for other in concepts)
-
-
-def alphabet_size(alphabet: Alphabet) -> int:
-    return alphabet.token_count if isinstance(alphabet, Room) else len(alphabet)

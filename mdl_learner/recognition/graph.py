@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-from lab_common.room import Room
-from mdl_learner.recordings import Alphabet
-
 
 @dataclass(frozen=True)
 class State:
@@ -40,11 +37,3 @@ class Graph:
         kept = {state for arc in moves[:max_arcs] for state in (arc.source, arc.target)}
         loops = [arc for arc in ranked if arc.source == arc.target and arc.source in kept]
         return Graph([state for state in self.states if state.id in kept], moves[:max_arcs] + loops)
-
-
-def symbol_name(alphabet: Alphabet, symbol: int | None) -> str:
-    if symbol is None:
-        return "ε"
-    if isinstance(alphabet, Room):
-        return alphabet.name(symbol)
-    return alphabet[symbol] if symbol < len(alphabet) else "a new symbol"

@@ -7,6 +7,7 @@ import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.room import GAP
+from mdl_learner.recognition.alphabet import checked
 from mdl_learner.recognition.concept import Bits
 from mdl_learner.recognition.model import Model
 from mdl_learner.recordings import UNKNOWN
@@ -52,7 +53,7 @@ class Recogniser:
     def steps(self, tokens: Sequence[int]) -> list[Verdict]:
         """The verdict after each of some tokens, none a GAP. Many cost little more to code than one."""
         try:
-            symbols = self._model.checked(tokens)
+            symbols = checked(tokens, self._model.alphabet)
         except InputError:
             self.reset()
             raise

@@ -7,17 +7,16 @@ from functools import cached_property, reduce
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from lab_common.errors import InputError
 from lab_common.room import Room
+from mdl_learner.recognition.alphabet import describe, within
 from mdl_learner.recognition.concept import (
     Bits,
     Coder,
     Concept,
     Progress,
     Symbols,
-    alphabet_size,
     method_named,
 )
 from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training, runs_of
@@ -130,13 +129,6 @@ class Model:
         if not same:
             raise InputError(f"{source}: the model is for {describe(own)}, not for {describe(alphabet)}")
 
-    def checked(self, symbols: ArrayLike) -> Symbols:
-        """The symbols as the concepts take them. Plain symbols that were never seen all become one."""
-        symbols = np.asarray(symbols)
-        if isinstance(self.alphabet, Room):
-            return _within(symbols, self.alphabet)
-        return _within(np.minimum(symbols, len(self.alphabet)), (*self.alphabet, ""))
-
 
 class Columns:
     """What the coder costs: a column for each alternative of each concept. Most concepts have one."""
@@ -169,7 +161,7 @@ def learn(
     training = (base.training if base else Training()).plus(windows)
     if not training.behaviours:
         raise InputError("no labelled windows to learn from")
-    _within(np.concatenate([lesson.symbols for lesson in training.lessons]), alphabet)
+    within(np.concatenate([lesson.symbols for lesson in training.lessons]), alphabet)
     induced = method_named(method).induce(training, alphabet, progress or (lambda done, total: None))
     doubted = [training.lessons[index] for index in induced.doubted]
     notes = tuple(
@@ -201,16 +193,3 @@ def combine(
     name = (f" {connective} ".join(members) if new_name is None else new_name).strip()
     definition = Definition(name, connective, members, replaces)
     return replace(model, definitions=(*model.definitions, definition), notes=())
-
-
-def describe(alphabet: Alphabet) -> str:
-    return str(alphabet) if isinstance(alphabet, Room) else f"a plain alphabet of {len(alphabet)} symbols"
-
-
-def _within(symbols: np.ndarray, alphabet: Alphabet) -> Symbols:
-    if symbols.ndim != 1 or not len(symbols) or symbols.dtype.kind not in "iu":
-        raise InputError("a string must be one or more whole numbers")
-    for extreme in (symbols.min(), symbols.max()):
-        if not 0 <= extreme < alphabet_size(alphabet):
-            raise InputError(f"{extreme} is not a token of {describe(alphabet)}")
-    return symbols.astype(np.int32, copy=False)

@@ -11,16 +11,9 @@ from numpy.typing import NDArray
 
 from lab_common.errors import InputError
 from mdl_learner.paper.automaton import MAX_PRODUCT_ARCS, Automaton, Frontier
-from mdl_learner.recognition.concept import (
-    Bits,
-    Concept,
-    Induced,
-    Progress,
-    Prototype,
-    Symbols,
-    alphabet_size,
-)
-from mdl_learner.recognition.graph import Arc, Graph, State, symbol_name
+from mdl_learner.recognition.alphabet import alphabet_size, symbol_name
+from mdl_learner.recognition.concept import Bits, Concept, Induced, Progress, Prototype, Symbols
+from mdl_learner.recognition.graph import Arc, Graph, State
 from mdl_learner.recognition.storage import number
 from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet
@@ -31,7 +24,7 @@ BLOCK = 4096
 
 class PaperConcept(Concept):
     def __init__(self, automaton: Automaton, alphabet: Alphabet, data_bits: float = 0.0) -> None:
-        self.automaton, self._alphabet = automaton, alphabet
+        self.automaton, self.alphabet = automaton, alphabet
         self.model_bits = automaton.size(alphabet_size(alphabet))
         self.data_bits = data_bits
         self.ceiling = math.log2(alphabet_size(alphabet) + 1)
@@ -68,19 +61,19 @@ class PaperConcept(Concept):
         ]
         drawn = []
         for source, symbol, target in arcs:
-            chance, name = 2 ** -machine.price[source], symbol_name(self._alphabet, symbol)
+            chance, name = 2 ** -machine.price[source], symbol_name(self.alphabet, symbol)
             drawn.append(
                 Arc(ids[source], ids[target], symbol, name, chance, chance * states[ids[source]].share)
             )
         return Graph(states, drawn)
 
     def __and__(self, other: "PaperConcept") -> "PaperConcept":
-        return PaperConcept(self.automaton & other.automaton, self._alphabet)
+        return PaperConcept(self.automaton & other.automaton, self.alphabet)
 
     def __or__(self, other: "PaperConcept") -> "PaperConcept":
         if len(self.automaton.arcs) + len(other.automaton.arcs) > MAX_PRODUCT_ARCS:
             raise InputError(f"the union has more than the limit of {MAX_PRODUCT_ARCS:,} arcs")
-        return PaperConcept(self.automaton | other.automaton, self._alphabet)
+        return PaperConcept(self.automaton | other.automaton, self.alphabet)
 
 
 class PaperCoder:

@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lab_common.room import GAP
+from mdl_learner.recognition.alphabet import checked
 from mdl_learner.recognition.concept import Bits, Progress, Symbols
 from mdl_learner.recognition.model import Model
 from mdl_learner.recordings import RATE, UNKNOWN, Window
 
 SWITCH_BITS = 3.5  # to say that the behaviour changes here; naming the next one costs more
 UNKNOWN_BITS = 14.0  # more, to say that it is none that was taught
+GLITCH = 10  # readings
 LONG_RUN = 100_000  # readings; in a longer run, switches are placed to the second
 BLOCK = 256  # steps that are solved at once
 
@@ -48,7 +50,7 @@ def segment_runs(model: Model, runs: Sequence[Window], progress: Progress | None
     def blocks(run: Window, edges: list[Symbols]) -> Iterator[Bits]:
         """The costs between the places where a switch may fall, which are added to `edges`."""
         done, step = run.start, 1 if len(run.symbols) <= LONG_RUN else int(RATE)
-        for bits in columns.coder.readings(model.checked(run.symbols)):
+        for bits in columns.coder.readings(checked(run.symbols, model.alphabet)):
             places = np.arange(0, len(bits), step)
             edges.append(done + places)
             costs = np.add.reduceat(columns.with_unknown(bits.T), places, axis=1)
@@ -61,7 +63,7 @@ def segment_runs(model: Model, runs: Sequence[Window], progress: Progress | None
         edges: list[Symbols] = []
         found = cheapest(blocks(run, edges), naming, switch)
         at = np.concatenate([*edges, [run.end]])
-        return [Segment(int(at[a]), int(at[b]), names[column]) for a, b, column in found]
+        return _without_glitches([Segment(int(at[a]), int(at[b]), names[column]) for a, b, column in found])
 
     segments = []
     for run in runs:
@@ -71,6 +73,15 @@ def segment_runs(model: Model, runs: Sequence[Window], progress: Progress | None
             if start < end:
                 found += moving(Window(run.symbols[start - run.start : end - run.start], start=start))
         segments += _joined(sorted(found))
+    return segments
+
+
+def _without_glitches(segments: list[Segment]) -> list[Segment]:
+    """One wrong reading can be cheaper as another behaviour. Give such a blip to the behaviour around it."""
+    for index in range(1, len(segments) - 1):
+        before, blip, after = segments[index - 1 : index + 2]
+        if blip.end - blip.start <= GLITCH and before.behaviour == after.behaviour:
+            segments[index] = blip._replace(behaviour=before.behaviour)
     return segments
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from lab_common.errors import InputError
 from lab_common.files import check_format, write_atomically
 from lab_common.room import Room
-from mdl_learner.recognition.concept import alphabet_size, method_named
+from mdl_learner.recognition.alphabet import alphabet_size
+from mdl_learner.recognition.concept import method_named
 from mdl_learner.recognition.model import Definition, Model
 from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet

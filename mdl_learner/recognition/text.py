@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from mdl_learner.recognition.alphabet import describe, symbol_name
 from mdl_learner.recognition.classification import Explanation, classify
 from mdl_learner.recognition.evaluation import Evaluation
-from mdl_learner.recognition.graph import Graph, symbol_name
-from mdl_learner.recognition.model import Model, describe
+from mdl_learner.recognition.graph import Graph
+from mdl_learner.recognition.model import Model
 from mdl_learner.recognition.segmentation import Segment
 from mdl_learner.recognition.training import runs_of
 from mdl_learner.recordings import RATE, Alphabet, Window

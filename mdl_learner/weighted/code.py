@@ -1,6 +1,5 @@
 """The code that weighted machines define: the bits of each reading under each concept."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -112,7 +111,8 @@ class _Table:
     """A number for each concept in each of a few states. In all other states it is 0."""
 
     def __init__(self, concepts: int, entries: Sequence[_Entry]) -> None:
-        self._states = distinct(np.concatenate([states for _, states, _ in entries]), sys.maxsize)[0]
+        listed = np.sort(np.concatenate([states for _, states, _ in entries]).astype(np.int64))
+        self._states = listed[np.diff(listed, prepend=-1) != 0]
         numbers = np.zeros((concepts, len(self._states) + 1), np.float32)
         for concept, states, amounts in entries:
             numbers[concept, np.searchsorted(self._states, states)] += amounts

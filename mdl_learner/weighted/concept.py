@@ -11,8 +11,9 @@ import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.room import Room
-from mdl_learner.recognition.concept import Coder, Concept, Prototype, alphabet_size
-from mdl_learner.recognition.graph import Arc, Graph, State, symbol_name
+from mdl_learner.recognition.alphabet import alphabet_size, symbol_name
+from mdl_learner.recognition.concept import Coder, Concept, Prototype
+from mdl_learner.recognition.graph import Arc, Graph, State
 from mdl_learner.recordings import Alphabet
 from mdl_learner.weighted.calibration import SETTLED, Usual
 from mdl_learner.weighted.code import WeightedCoder, Weights
@@ -48,7 +49,8 @@ class WeightedConcept(Concept):
     members: tuple["WeightedConcept", ...] = ()  # of which it is the `and`
 
     def __post_init__(self) -> None:
-        self._uniform = math.log2(alphabet_size(self.family.alphabet))
+        self.alphabet = self.family.alphabet
+        self._uniform = math.log2(alphabet_size(self.alphabet))
         self.ceiling = float(self.usual.limit(np.array(SETTLED))) / SETTLED
 
     @cached_property
@@ -73,10 +75,10 @@ class WeightedConcept(Concept):
         return self.outline.prototypes(k, lambda strings: coder.strings(strings)[:, 0])
 
     def graph(self) -> Graph:
-        return self.outline.graph(partial(symbol_name, self.family.alphabet))
+        return self.outline.graph(partial(symbol_name, self.alphabet))
 
     def parts(self) -> dict[str, Graph]:
-        room = self.family.alphabet
+        room = self.alphabet
         if not isinstance(room, Room):
             return {}
         tokens = list(self.outline.stays)
@@ -146,7 +148,7 @@ class Union(Concept):
         self._options = list(dict.fromkeys(options))
         _check_size(len(self._options))
         self.model_bits = sum(option.model_bits for option in self._options)
-        self.data_bits = 0.0
+        self.alphabet, self.data_bits = options[0].alphabet, 0.0
         self.ceiling = max(option.ceiling for option in self._options)
 
     def alternatives(self) -> Sequence[Concept]:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mdl_learner.weighted import evidence
-from mdl_learner.weighted.code import Weights, answer_bits, totals
+from mdl_learner.weighted.code import CHUNK, Weights, answer_bits, totals
 from mdl_learner.weighted.history import Floats, Ints, distinct, sums
 from mdl_learner.weighted.questions import Asked, Machine, Question
 from mdl_learner.weighted.sample import Sample
@@ -56,11 +56,16 @@ class QuestionFit:
 
     def piece_bits(self) -> Floats:
         """What each piece costs as each behaviour, shaped (behaviours, pieces)."""
-        odds = np.full((len(self._answer), self._behaviours), self._base)
-        for panel in self._panels:
-            odds += panel.odds()
-        bits = answer_bits(odds.T.copy(), self._answer) * self._weight
-        return totals(bits, self._piece, len(self._sample.length))
+        tables = [(panel, panel.table()) for panel in self._panels]
+        bits = np.zeros((self._behaviours, len(self._sample.length)))
+        for first in range(0, len(self._answer), CHUNK):
+            rows = slice(first, first + CHUNK)
+            odds = np.full((len(self._answer[rows]), self._behaviours), self._base)
+            for panel, table in tables:
+                odds += table.take(panel.states(rows), axis=0)
+            costs = answer_bits(odds.T.copy(), self._answer[rows]) * self._weight[rows]
+            bits += totals(costs, self._piece[rows], bits.shape[1])
+        return bits
 
     def data_bits(self) -> Floats:
         """What each behaviour's pieces cost."""
@@ -119,15 +124,18 @@ class _Panel:
                 odds = fit.refine(odds)
         return (odds - before).astype(np.float32).take(self._cell)
 
-    def odds(self) -> Floats:
-        """What the panel adds to the odds of each row, shaped (rows, behaviours)."""
+    def states(self, rows: slice) -> Ints:
+        return self._state.take(self._cell[rows])
+
+    def table(self) -> Floats:
+        """What the panel adds to the odds, shaped (states, behaviours)."""
         odds = np.zeros(self._shape, np.float32)
         for fit in self.fits:
             if fit.bits.any():
                 table = np.zeros((len(fit.states), 1 if fit.shared else self._shape[1]), np.float32)
                 table[fit.state, fit.owner] = fit.bits
                 odds += table.take(fit.state_of_panel, axis=0)
-        return odds.take(self._state.take(self._cell), axis=0)
+        return odds
 
 
 class _MachineFit:
@@ -152,8 +160,10 @@ class _MachineFit:
         self.states, self.state_of_panel = distinct(states, question.size(self.machine))
         state = self.state_of_panel[panel_state]
         owned = state + len(self.states) * behaviour
-        entries, self._user = distinct(owned, int(owned.max()) + 1)  # for each cell: its behaviour and state
-        entries, self._entry = (np.arange(len(self.states)), state) if shared else (entries, self._user)
+        entries, self._entry = distinct(owned, int(owned.max()) + 1)
+        if shared:
+            self._own_entry = self._entry  # what each cell's entry would be if it were not
+            entries, self._entry = np.arange(len(self.states)), state
         self.owner, self.state = np.divmod(entries, len(self.states))
         copy = self.owner * question.size(scope) + self.states[self.state] // question.size(registers)
         new_copy = np.diff(copy, prepend=-1) != 0
@@ -164,7 +174,7 @@ class _MachineFit:
         """What one behaviour alone does is not shared: none may outweigh the others in a shared state."""
         self._cell_asked = asked
         if self.shared:
-            own = sums(self._user, asked).take(self._user)
+            own = sums(self._own_entry, asked).take(self._own_entry)
             part = (sums(self._entry, asked).take(self._entry) / own - 1).clip(TINY, 1)
             self._cell_asked, yes = asked * part, yes * part
         self._asked, self._yes = sums(self._entry, self._cell_asked), sums(self._entry, yes)
@@ -172,9 +182,8 @@ class _MachineFit:
     def refine(self, odds: Floats) -> Floats:
         """The cells' odds after this machine is refitted."""
         without = odds - self.bits.take(self._entry)
-        self._chance = (sums(self._entry, self._cell_asked * _chance(without)) / self._asked).clip(
-            TINY, 1 - TINY
-        )
+        expected = sums(self._entry, self._cell_asked * _chance(without))
+        self._chance = (expected / self._asked).clip(TINY, 1 - TINY)
         counts = self._yes, self._asked, self._chance
         saved = np.add.reduceat(evidence.saving(*counts), self._copy_starts, axis=1)
         shares, self._saved = evidence.mixture(saved, self._naming)

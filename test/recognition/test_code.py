@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from lab_common.room import Room
 from mdl_learner.recognition import combine, learn
-from mdl_learner.recognition.concept import alphabet_size
+from mdl_learner.recognition.alphabet import alphabet_size
 from mdl_learner.recordings import Window
 from mdl_learner.weighted import code, evidence
 from mdl_learner.weighted.history import HORIZON
