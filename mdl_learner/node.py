@@ -40,7 +40,7 @@ class MdlLearner(LabNode):
         self._inbox.subscribe(Int32, topics.TOKEN, self._on_token, in_sequence=True)
         self._inbox.subscribe(String, topics.LABEL, lambda label: self._recorder.label(label.message.data))
         self._inbox.subscribe(Int32, "mdl_learner/discard", lambda n: self._recorder.discard(n.message.data))
-        self._inbox.sample(Clock, "/clock", self._on_clock)
+        self._inbox.sample(Clock, topics.CLOCK, self._on_clock)
         self.create_service(
             Trigger, "mdl_learner/learn", self._learn, callback_group=ReentrantCallbackGroup()
         )

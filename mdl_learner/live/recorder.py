@@ -11,7 +11,7 @@ from lab_common.errors import InputError, describe
 from lab_common.files import Journal
 from lab_common.health import Health, Level
 from lab_common.room import GAP, Room
-from mdl_learner.recordings.dataset import RATE
+from mdl_learner.recordings.dataset import LABEL_LEAD, RATE
 from mdl_learner.recordings.labels import MAX_LABEL_LENGTH, behaviour_key, clean_label
 from mdl_learner.recordings.store import FORMAT, VERSION, Contents, Take
 
@@ -19,7 +19,6 @@ MAX_STORED_READINGS = 10_000_000  # 23 days
 MAX_STORED_WINDOWS = 100_000
 LISTED = 200  # windows in a summary
 RECORD_TOKENS = 1000  # in one record that waits for the disk
-LABEL_LEAD = 5  # readings by which a looping bag's first label may come before the news of its jump
 
 
 class Recorder:

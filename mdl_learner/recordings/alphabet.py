@@ -9,7 +9,7 @@ from lab_common.errors import InputError
 from lab_common.room import GAP, Room
 from mdl_learner.recordings.dataset import Alphabet
 from mdl_learner.recordings.options import ReadOptions
-from mdl_learner.recordings.stream import Stream
+from mdl_learner.recordings.stream import Glitches, Stream
 
 MISSING = frozenset({"", "-", "-1", "nan", "na", "n/a", "#n/a", "null", "none"})  # a gap, among tokens
 GLITCH_SHARE = 0.01  # more strays than this are not glitches, but the tokens of another room
@@ -25,6 +25,7 @@ def encode(streams: Sequence[Stream], options: ReadOptions, expected: Alphabet |
     stated = _stated_room(streams, expected or options.room)
     room = stated or Room()
     tables = [[token_of(name, room) for name in stream.names] for stream in streams]
+    mistakes = []
     for stream, table in zip(streams, tables, strict=True):
         if None not in table:
             continue
@@ -32,13 +33,18 @@ def encode(streams: Sequence[Stream], options: ReadOptions, expected: Alphabet |
         if not strays.any():
             continue
         stray = _describe_stray(stream, int(strays.argmax()), room)
-        if stream.from_topic and strays.sum() <= max(1, GLITCH_SHARE * len(strays)):
+        rare = strays.sum() <= max(1, GLITCH_SHARE * len(strays))
+        if rare and stream.glitches is Glitches.ARE_GAPS:
             stream.notes.append(f"{stray}; {strays.sum():,} such reading(s) count as gaps")
         elif stated:
             raise InputError(f"{stream.source}: {stray}")
+        elif rare and stream.glitches is Glitches.ARE_MISTAKES:  # unless another file is plainly plain
+            mistakes.append(f"{stream.source}: {stray}")
         else:
             stream.notes.append(f"{stray}, so the symbols are read as a plain alphabet; see --room")
             return _encode_plain(streams, ())
+    if mistakes:
+        raise InputError(f"{mistakes[0]}; correct it, write -1 for a gap, or give --alphabet plain")
     for stream, table in zip(streams, tables, strict=True):
         stream.symbols = np.array([GAP if t is None else t for t in table], np.int32)[stream.symbols]
     return room

@@ -11,6 +11,7 @@ from lab_common.room import Room
 
 RATE = 5.0  # readings a second
 MAX_SILENCE = 1.0  # seconds without a reading that still leave a window whole
+LABEL_LEAD = 5  # readings by which a looping bag's first label may come before the news of its jump
 MAX_READINGS = 50_000_000  # in one recording: 115 days
 MAX_WINDOWS = 1_000_000  # in one recording
 MAX_SYMBOLS = 1_000_000  # distinct, in one recording

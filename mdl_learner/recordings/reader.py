@@ -44,7 +44,10 @@ def read(
     files = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
     if options.labels and len(files) > 1:
         raise InputError(f"{options.labels}: a file of labels goes with one recording, not with {len(files)}")
-    return assemble([read_stream(path, options, progress) for path in files], options, alphabet)
+    data = assemble([read_stream(path, options, progress) for path in files], options, alphabet)
+    if files and not data.runs:
+        raise InputError(f"{files[0]}: every reading is a gap: a token of -1 or none, or a robot not seen")
+    return data
 
 
 def read_stream(path: Path, options: ReadOptions, progress: Progress = no_progress) -> Stream:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,14 @@ from lab_common.room import GAP, Room
 from mdl_learner.recordings.dataset import MAX_WINDOWS, Window, check_size
 
 Marks = list[tuple[int, str]]  # (reading, text) in order; each holds until the next
+
+
+class Glitches(Enum):
+    """What a rare symbol that is no token means, among tokens."""
+
+    ARE_SYMBOLS = auto()  # of a plain alphabet: the source does not claim to hold tokens
+    ARE_MISTAKES = auto()  # for the user to mend
+    ARE_GAPS = auto()  # as on the live topic
 
 
 @dataclass
@@ -27,7 +36,7 @@ class Stream:
     breaks: Sequence[int] = ()  # readings that follow a jump in time
     times: NDArray[np.float64] | None = None  # seconds
     room: Room | None = None  # where the source says which room its tokens are from
-    from_topic: bool = False  # as on the live topic, a rare token out of range is then a gap
+    glitches: Glitches = Glitches.ARE_SYMBOLS
     notes: list[str] = field(default_factory=list)
 
 
@@ -48,7 +57,7 @@ def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
     for start, end in _unbroken(stream, (*stream.breaks, *label_starts, *recording_starts)):
         labelled_from, label = _mark_at(start, label_starts, labels)
         recorded_from, name = _mark_at(start, recording_starts, stream.recordings)
-        recording = name or stream.place(max(labelled_from, recorded_from))
+        recording = name or f"from reading {max(labelled_from, recorded_from)}"
         windows.append(
             Window(
                 symbols=stream.symbols[start:end],

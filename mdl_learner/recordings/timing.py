@@ -62,7 +62,7 @@ def sample(times: NDArray[np.float64], starts: Sequence[int], where: Callable[[i
             rows, grid = _resample(part_times, period, gaps)
             resampled[start] = start + rows, grid
             rates.add(float(f"{1 / period:.2g}"))
-    notes = [f"the time jumps at {len(breaks):,} place(s), where windows end"] if breaks else []
+    notes = _jump_notes(breaks)
     if not resampled:
         return Sampling(None, times, sorted(breaks), restarts.tolist(), notes)
     parts = [resampled.get(a) or (np.arange(a, b), times[a:b]) for a, b in pairwise(edges)]
@@ -71,6 +71,22 @@ def sample(times: NDArray[np.float64], starts: Sequence[int], where: Callable[[i
     return Sampling(
         rows, grid, rows.searchsorted(sorted(breaks)).tolist(), rows.searchsorted(restarts).tolist(), notes
     )
+
+
+def one_each(times: NDArray[np.float64], clock_jumps: Sequence[int]) -> Sampling:
+    """A reading for each token, however fast they came, as on the live topic.
+
+    `clock_jumps` are the tokens that follow a jump back on /clock.
+    """
+    steps_back = np.flatnonzero(np.diff(times) < -PERIOD) + 1
+    restarts = sorted({*steps_back.tolist(), *clock_jumps} - {0, len(times)})
+    silences = _period_and_gaps(times)[1] if len(times) > 1 else []
+    breaks = sorted({*restarts, *silences})
+    return Sampling(None, times, breaks, restarts, _jump_notes(breaks))
+
+
+def _jump_notes(breaks: list[int]) -> list[str]:
+    return [f"the time jumps at {len(breaks):,} place(s), where windows end"] if breaks else []
 
 
 def _spread_ties(times: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -92,6 +108,8 @@ def _period_and_gaps(times: NDArray[np.float64]) -> tuple[float, list[int]]:
         usual = PERIOD
     silent = steps > max(MAX_SILENCE + TOLERANCE, 2.5 * usual)
     mean = usual if silent.all() else float(steps[~silent].mean())
+    if abs(usual - PERIOD) <= TOLERANCE and mean < PERIOD - 2 * TOLERANCE:  # faster for part of the time
+        usual = mean
     # Lost rows disturb the mean, and rows that arrive in bursts the median.
     on_time = min(abs(usual - PERIOD), abs(mean - PERIOD)) <= TOLERANCE
     period = usual if mean / 2 < usual < mean * 2 else mean

@@ -4,6 +4,7 @@ TOKEN = "room/token"
 LABEL = "behaviour/label"
 LAYOUT = "room/layout"
 CURRENT = "behaviour/current"
+CLOCK = "/clock"  # shared by all rooms
 
 
 def pose(robot: str) -> str:

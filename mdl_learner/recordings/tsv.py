@@ -17,6 +17,7 @@ from mdl_learner.recordings.stream import Marks, Stream
 
 PIECE = re.compile(r".{1,100000}\S*")  # a long row is split a piece at a time, to bound memory
 NUMBERS = re.compile(r"([0-9]+ ){3}")  # no label starts so: the columns are swapped
+COMMAS = re.compile(r"[0-9]+(?:[,;] ?[0-9]+){2,}+")  # would make a symbol of the whole row
 MAX_LINE = MAX_READINGS  # characters
 MAX_TITLE_LINES = 20
 HEADER_WORDS = frozenset({"label", "labels", "behaviour", "behavior", "class"})
@@ -40,11 +41,15 @@ def read_tsv(path: Path, progress: Progress) -> Stream:
                     if rows or len(titles) == MAX_TITLE_LINES:
                         raise _no_tab(path, number if rows else titles[0][0])
                     titles.append((number, label))
+                elif label and rows and not label.startswith("#"):
+                    raise InputError(f"{path}: line {number}: a label with no symbols; delete the row")
                 continue
-            if not rows and label.lower() in HEADER_WORDS and " " not in text:
+            if not rows and label.lower() in HEADER_WORDS and not text[0].isdigit():
                 continue
             if ("\t" in text and " " in text) or NUMBERS.match(label):
                 raise InputError(f"{path}: line {number}: expected two columns: the label, then the symbols")
+            if COMMAS.fullmatch(text):
+                raise InputError(f"{path}: line {number}: put only spaces between the symbols")
             labels.append((len(symbols), from_cell(label)))
             rows.append((len(symbols), f"line {number}"))
             for piece in PIECE.findall(text):

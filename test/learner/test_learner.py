@@ -16,6 +16,7 @@ from mdl_learner.live import recorder
 from mdl_learner.live.learner import Learner
 from mdl_learner.live.settings import LearnerSettings
 from mdl_learner.recognition import Model
+from mdl_learner.recognition import learn as learn_offline
 from mdl_learner.recordings import read
 from mdl_learner.recordings.writer import write_recording
 from test.learner.helpers import save_model, stored, tokens_of
@@ -148,8 +149,18 @@ def test_learn_keeps_a_given_models_behaviours_and_counts_no_window_twice(start,
     learner = start()
     learner.recorder.discard(2)
     assert "dropped circling" in learn(learner)
+    assert learner.trainer.summary()["notes"][0].startswith("dropped circling")
     assert Model.load(tmp_path / "model.json").readings == {"crossing": 300, "pacing": 400}
     assert [path.read_bytes() for path in tmp_path.glob("given-model-*")] == [original]
+
+
+def test_a_given_model_that_was_learned_from_the_store_counts_no_window_twice(start, tmp_path):
+    learner = start()
+    teach(learner, "pacing")
+    learn_offline(read(learner.recorder.path).labelled, Room()).save(tmp_path / "model.json")
+    teach(learner, "circling")
+    learn(learner)
+    assert Model.load(tmp_path / "model.json").readings == {"circling": 100, "pacing": 100}
 
 
 def test_a_crash_while_saving_leaves_the_old_model_and_the_next_learn_is_right(start, tmp_path, monkeypatch):

@@ -139,6 +139,18 @@ def test_a_cut_off_db3_gives_what_is_intact_and_says_so(tmp_path):
         assert "run.db3 is cut off" in data.notes[0]
 
 
+def test_a_db3_whose_row_ids_go_back_is_not_read_in_circles(tmp_path):
+    path = write_bag(tmp_path / "bag", lab_messages(), "SQLITE3") / "bag.db3"
+    with closing(sqlite3.connect(path)) as database:
+        (last_label,) = database.execute("SELECT max(id) FROM messages WHERE topic_id = 1").fetchone()
+    damaged = bytearray(path.read_bytes())
+    damaged[damaged.rindex(last_label, 0, damaged.index(b"wall following"))] = 3  # the row's id
+    path.write_bytes(damaged)
+    data = read(path)
+    assert data.runs[0].symbols.tolist() == TOKENS
+    assert "bag.db3 is cut off or damaged" in data.notes[0]
+
+
 def test_the_log_of_a_killed_sqlite_recorder_is_read_and_left_alone(tmp_path):
     path = write_bag(tmp_path / "bag", lab_messages(), "SQLITE3") / "bag.db3"
     with closing(sqlite3.connect(path)) as recorder:
@@ -239,6 +251,15 @@ def test_a_bag_of_fast_poses_needs_no_options_and_a_lost_robot_is_a_gap(tmp_path
         (0, 105),
         (125, 150),
     ]
+
+
+def test_a_bag_of_poses_in_a_namespace_gives_its_room_and_the_labs_own_poses(tmp_path):
+    layout = ("/lab/room/layout", START - 1, make("std_msgs/String", '{"columns": 3}'))
+    others = pose_messages("geometry_msgs/PoseStamped")
+    ours = [(topic.replace("mocap", "lab/room"), *rest) for topic, *rest in others if "mocap" in topic]
+    data = read(write_bag(tmp_path / "bag", [layout, *others, *ours]))
+    assert data.alphabet == Room(columns=3)
+    assert "made from /lab/room/robot1/pose, /lab/room/robot2/pose" in data.notes[0]
 
 
 @pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])

@@ -72,6 +72,8 @@ AS_PEOPLE_BRING_THEM = {
     "tokens as decimals": table(token="{:.1f}".format),
     "labels with spaces": table(label=" {} ".format),
     "labels in mixed case": table().replace("chase\n", "Chase\n", 7),
+    "missing labels from R": table(label=lambda name: name or "NA"),
+    "10 Hz at first": "".join(at_rate(10).splitlines(True)[:81] + table().splitlines(True)[41:]),
     "10 Hz": at_rate(10),
     "30 Hz": at_rate(30),
     "120 Hz": at_rate(120),
@@ -87,6 +89,7 @@ def test_files_as_people_bring_them_give_the_clean_result(load, form):
 
 def test_a_table_saved_as_tsv_is_read_as_a_table(load):
     assert contents(load(table(separator="\t"), "run.tsv")) == WINDOWS
+    assert contents(load("token\tlabel\n1\ta\n2\ta\n", "run.tsv")) == [("a", 0, [1, 2])]
 
 
 def test_a_slow_rate_is_held_until_the_next_row(load):
@@ -117,6 +120,7 @@ def test_windows_end_at_gaps_and_at_jumps_in_time(load):
     [
         ("", "no header"),
         ("time,token\n", "holds no readings"),
+        ("time,token\n0,-1\n0.2,\n", "every reading is a gap"),
         ("time,x1,y1\n0,1,1\n", "line 1: no column x2"),
         ("time,token,Token\n0,1,1\n", "2 columns are called token"),
         ("title\ntime,token\n0,1\n\nsoon,2\n", "line 5: time 'soon' is not a"),
@@ -134,6 +138,15 @@ def test_windows_end_at_gaps_and_at_jumps_in_time(load):
 def test_a_bad_file_is_refused_with_the_place_and_the_cause(load, text, message):
     with pytest.raises(InputError, match=f"run.csv: .*{message}"):
         load(text)
+
+
+def test_one_stray_among_tokens_is_named_and_many_make_a_plain_alphabet(load, tmp_path):
+    typo = table() + "30.0,99,\n"
+    with pytest.raises(InputError, match=r"run\.csv: line 152: '99' is not a token .* --alphabet plain"):
+        load(typo)
+    assert load(typo, plain=True).alphabet[-1] == "99"
+    assert load(table(token=lambda token: str(token + 4)), "plain.csv").alphabet[-1] == "19"
+    assert read([tmp_path / "run.csv", tmp_path / "plain.csv"]).alphabet[-2:] == ("19", "99")
 
 
 def test_a_row_with_no_end_is_refused(load):
@@ -194,6 +207,13 @@ def test_labels_can_come_from_a_file_of_their_own(load, tmp_path, labels):
     (tmp_path / "labels.csv").write_text(labels)
     unlabelled = table(time=lambda t: f"{START + t:.1f}", label=lambda _: "old")
     assert contents(load(unlabelled, labels=tmp_path / "labels.csv")) == WINDOWS
+
+
+def test_lost_rows_do_not_move_labels_to_another_clock(load, tmp_path):
+    (tmp_path / "labels.csv").write_text("start,end,label\n12,16,a\n")
+    rows = "".join(f"{10 + i / 5:.1f},1\n" for i in range(150) if i != 15)
+    (window,) = load("time,token\n" + rows, labels=tmp_path / "labels.csv").labelled
+    assert window.time == 12
 
 
 @pytest.mark.parametrize(

@@ -24,6 +24,7 @@ def load(tmp_path):
         "chase\t0 1 15\nchase\t4 5\n",
         "\ufeffchase\t0  1 15 \r\n\r\n\t\r\n Chase \t4 5",
         'Runs of Tuesday\nLabel\tSymbols\n"chase"\t"aa ab dd"\n# again\nchase\tba bb\t\n',
+        "label\ttoken sequence\nchase\t0 1 15\nchase\t4 5\n",
         "chase\t0\t1\t15\nchase\t4\t5\t\n",
     ],
 )
@@ -41,6 +42,8 @@ def test_each_row_is_one_recording(load, text):
         ("chase\t0 1\navoid 1 2\n", "line 2: no tab"),
         ("0 1 2 3 4\tchase\n", "line 1: expected two columns"),
         ("chase\t0 1\tgood run\n", "line 1: expected two columns"),
+        ("chase\t0 1\navoid\t\n", "line 2: a label with no symbols"),
+        ("chase\t0,1,15\n", "line 1: put only spaces between"),
         ("\n", "holds no readings"),
     ],
 )

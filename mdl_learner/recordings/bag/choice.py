@@ -23,34 +23,44 @@ def label_topic(bag: Bag, options: ReadOptions, namespace: str | None) -> str | 
         return _named(bag, options.label_topic, TEXT_TYPES)
     if namespace is None:
         return _only(bag, topics.LABEL, TEXT_TYPES, "--label-topic")
-    return text_topic(bag, namespace + topics.LABEL)
+    return _text_topic(bag, namespace + topics.LABEL)
 
 
-def text_topic(bag: Bag, name: str) -> str | None:
+def layout_topic(bag: Bag, namespace: str | None) -> str | None:
+    """Beside the tokens; or, where their namespace is not known, the bag's only one."""
+    if namespace is not None:
+        return _text_topic(bag, namespace + topics.LAYOUT)
+    matches = [topic for topic in bag.types if namespace_of(topic, topics.LAYOUT) is not None]
+    return _text_topic(bag, matches[0]) if len(matches) == 1 else None
+
+
+def _text_topic(bag: Bag, name: str) -> str | None:
     return name if bag.types.get(name) in TEXT_TYPES else None
 
 
 def pose_topics(bag: Bag, options: ReadOptions, room: Room, namespace: str | None) -> list[str]:
     """One topic for each robot: as the user says, as the lab names them, or with the robot in its name."""
     if options.pose_topics:
-        if len(options.pose_topics) != len(room.robots):
+        named = [_named(bag, name, POSE_TYPES) for name in options.pose_topics]
+        if not len(set(named)) == len(named) == len(room.robots):
             raise InputError(f"{bag.path}: give --pose-topic once for each robot of {room}")
-        return [_named(bag, name, POSE_TYPES) for name in options.pose_topics]
+        return named
     # Odometry is left to the user's word, since it is seldom in the room's frame.
     poses = [name for name, kind in bag.types.items() if kind in POSE_TYPES and "Odometry" not in kind]
     chosen = []
     for robot in room.robots:
-        ours = [name for name in poses if name == f"{namespace or '/'}{topics.pose(robot)}"]
+        found = {name: namespace_of(name, topics.pose(robot)) for name in poses}
+        ours = [name for name in poses if found[name] is not None and namespace in (None, found[name])]
         matches = ours or [name for name in poses if robot in name.split("/")]
-        if len(matches) != 1:
+        if len(matches) != 1 or matches[0] in chosen:
             return []
         chosen += matches
     return chosen
 
 
-def namespace_of(topic: str, *usual_names: str) -> str | None:
+def namespace_of(topic: str, name: str) -> str | None:
     """`/lab/` for `/lab/room/token`; None for a topic that is not named as the lab names it."""
-    return next((topic.removesuffix(name) for name in usual_names if f"/{topic}".endswith(f"/{name}")), None)
+    return topic.removesuffix(name) if f"/{topic}".endswith(f"/{name}") else None
 
 
 def listing(bag: Bag) -> str:

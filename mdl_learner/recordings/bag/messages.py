@@ -19,6 +19,7 @@ TOKEN_TYPES = {
     for name in ("Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32")
 }
 TEXT_TYPES = ("std_msgs/msg/String",)
+CLOCK_TYPE = "rosgraph_msgs/msg/Clock"
 POSE_TYPES = {  # the number of frame names between the stamp and x, y; None where there is no header
     "geometry_msgs/msg/PoseStamped": 1,
     "geometry_msgs/msg/PoseWithCovarianceStamped": 1,
@@ -61,11 +62,13 @@ class Batch:
 
 
 def decode(batch: Batch, kind: str) -> NDArray:
-    """Tokens, texts, or rows of x and y, according to the message type."""
+    """Tokens, seconds, texts, or rows of x and y, according to the message type."""
     if batch.buffer[batch.starts[0] :][:4].tobytes() == ZSTD_MAGIC:
         batch = _decompressed(batch)
     if kind in TOKEN_TYPES:
         return _field(batch, 0, TOKEN_TYPES[kind]).astype(np.promote_types(TOKEN_TYPES[kind], np.int32))
+    if kind == CLOCK_TYPE:
+        return _field(batch, 0, np.dtype(np.int32)) + _field(batch, 4, np.dtype(np.uint32)) / 1e9
     return _positions(batch, POSE_TYPES[kind]) if kind in POSE_TYPES else _texts(batch)
 
 

@@ -10,35 +10,40 @@ from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.recordings import topics
 from mdl_learner.recordings.bag import choice
-from mdl_learner.recordings.bag.messages import TEXT_TYPES
+from mdl_learner.recordings.bag.messages import CLOCK_TYPE, TEXT_TYPES
 from mdl_learner.recordings.bag.storage import Bag, Series
-from mdl_learner.recordings.dataset import MAX_SILENCE, room_from
+from mdl_learner.recordings.dataset import LABEL_LEAD, MAX_SILENCE, room_from
 from mdl_learner.recordings.options import Progress, ReadOptions, no_progress
 from mdl_learner.recordings.positions import check_fit, track
-from mdl_learner.recordings.stream import Marks, Stream, index_tokens
-from mdl_learner.recordings.timing import PERIOD, Sampling, sample
+from mdl_learner.recordings.stream import Glitches, Marks, Stream, index_tokens
+from mdl_learner.recordings.timing import PERIOD, Sampling, one_each, sample
 
 
 def read_bag(bag: Bag, options: ReadOptions, progress: Progress) -> Stream:
     token_topic = choice.token_topic(bag, options)
     namespace = choice.namespace_of(token_topic, topics.TOKEN) if token_topic else None
     label_topic = choice.label_topic(bag, options, namespace)
-    layout_topic = choice.text_topic(bag, (namespace or "/") + topics.LAYOUT)
-    series = bag.series([topic for topic in (token_topic, label_topic, layout_topic) if topic], progress)
+    layout_topic = choice.layout_topic(bag, namespace)
+    clock_topic = topics.CLOCK if token_topic and bag.types.get(topics.CLOCK) == CLOCK_TYPE else None
+    series = bag.series(list(filter(None, (token_topic, label_topic, layout_topic, clock_topic))), progress)
     recorded_in = _room(bag, series[layout_topic]) if layout_topic in series else None
+    notes = []
     if token_topic in series:
-        clock = series[token_topic]
-        sampling = _sample(bag, clock)
-        tokens = sampling.take(clock.values)
+        pace = series[token_topic]
+        sampling = one_each(pace.times, _clock_jumps(series.get(topics.CLOCK), pace))
+        tokens = pace.values
     else:
         recorded_in = options.room or recorded_in or Room()
-        poses = _poses(bag, options, recorded_in, namespace, progress)
-        clock = poses[0]
-        sampling = _sample(bag, clock)
-        positions = np.stack([_newest(robot, clock, sampling) for robot in poses], axis=1)
+        by_topic = _poses(bag, options, recorded_in, namespace, progress)
+        if not options.pose_topics:
+            notes.append(f"no tokens, so they are made from {', '.join(by_topic)}; see --pose-topic")
+        poses = list(by_topic.values())
+        pace = poses[0]
+        sampling = sample(pace.times, [], lambda row: f"{bag.path}: {pace.times[row] - pace.times[0]:.1f} s")
+        positions = np.stack([_newest(robot, pace, sampling) for robot in poses], axis=1)
         check_fit(positions, recorded_in, bag.path)
         tokens = track(positions, sampling.breaks, recorded_in)
-    notes = bag.notes + sampling.notes
+    notes = bag.notes + notes + sampling.notes
     if label_topic not in series and not options.labels and set(bag.types.values()) & set(TEXT_TYPES):
         notes.append(f"no labels on {label_topic or topics.LABEL}; see --label-topic and --labels")
     times = sampling.times
@@ -46,11 +51,11 @@ def read_bag(bag: Bag, options: ReadOptions, progress: Progress) -> Stream:
         str(bag.path),
         *index_tokens(tokens),
         place=lambda reading: f"{times[reading] - times[0]:.1f} s" + _lap(reading, sampling),
-        labels=_labels(series[label_topic], clock, sampling) if label_topic in series else [],
+        labels=_labels(series[label_topic], pace, sampling) if label_topic in series else [],
         breaks=sampling.breaks,
         times=times,
         room=recorded_in,
-        from_topic=True,
+        glitches=Glitches.ARE_GAPS,
         notes=notes,
     )
 
@@ -65,8 +70,21 @@ def read_positions(bag: Bag, options: ReadOptions, room: Room, times: NDArray[np
     return np.stack([_held(series[name], _rows_at(series[name], times), times) for name in names], axis=1)
 
 
-def _sample(bag: Bag, clock: Series) -> Sampling:
-    return sample(clock.times, [], lambda row: f"{bag.path}: {clock.times[row] - clock.times[0]:.1f} s")
+def _clock_jumps(clock: Series | None, tokens: Series) -> list[int]:
+    """The tokens that follow a jump back on /clock. A recorder's own time runs on through those."""
+    if clock is None:
+        return []
+    jumps = np.flatnonzero(np.diff(clock.values) < -PERIOD) + 1
+    return _rows_after(Series(*(column[jumps] for column in clock)), tokens).tolist()
+
+
+def _rows_after(events: Series, pace: Series) -> NDArray[np.intp]:
+    """The first row at or after each event. Where times go back or stand still, the stored order tells."""
+    stored = pace.order.searchsorted(events.order)
+    if (np.diff(pace.times) < -PERIOD).any():
+        return stored
+    first, last = (pace.times.searchsorted(events.times, side) for side in ("left", "right"))
+    return np.where(last - first > 1, stored.clip(first, last), first)
 
 
 def _lap(reading: int, sampling: Sampling) -> str:
@@ -83,7 +101,7 @@ def _room(bag: Bag, layouts: Series) -> Room:
 
 def _poses(
     bag: Bag, options: ReadOptions, room: Room, namespace: str | None, progress: Progress
-) -> list[Series]:
+) -> dict[str, Series]:
     names = choice.pose_topics(bag, options, room, namespace)
     series = bag.series(names, progress)
     if not names:
@@ -92,15 +110,15 @@ def _poses(
         raise InputError("; ".join([f"{bag.path}: {cause}", *bag.notes]))
     if silent := [name for name in names if name not in series]:
         raise InputError("; ".join([f"{bag.path}: no messages on {silent[0]}", *bag.notes]))
-    return [series[name] for name in names]
+    return {name: series[name] for name in names}
 
 
-def _newest(poses: Series, clock: Series, sampling: Sampling) -> NDArray[np.float64]:
+def _newest(poses: Series, pace: Series, sampling: Sampling) -> NDArray[np.float64]:
     """A robot's position at each reading. Once time has gone back, only the stored order tells."""
-    if poses is clock:
-        return sampling.take(clock.values)
+    if poses is pace:
+        return sampling.take(pace.values)
     if sampling.restarts:
-        return _held(poses, poses.order.searchsorted(sampling.take(clock.order)) - 1, sampling.times)
+        return _held(poses, poses.order.searchsorted(sampling.take(pace.order)) - 1, sampling.times)
     return _held(poses, _rows_at(poses, sampling.times), sampling.times)
 
 
@@ -115,12 +133,10 @@ def _held(poses: Series, rows: NDArray[np.intp], times: NDArray[np.float64]) -> 
     return np.where(fresh[:, None], poses.values[rows], np.nan)
 
 
-def _labels(labels: Series, clock: Series, sampling: Sampling) -> Marks:
+def _labels(labels: Series, pace: Series, sampling: Sampling) -> Marks:
     """Each label holds from the next reading on. A jump back in time closes it, as on the live topic."""
-    if sampling.restarts:
-        rows = clock.order.searchsorted(labels.order)
-    else:
-        rows = clock.times.searchsorted(labels.times)
-    marks = [(restart, "") for restart in sampling.restarts]
-    marks += zip(sampling.readings(rows), labels.values.tolist(), strict=True)
+    starts = sampling.readings(_rows_after(labels, pace))
+    sent = set(starts)
+    marks = [(jump, "") for jump in sampling.restarts if sent.isdisjoint(range(jump - LABEL_LEAD, jump))]
+    marks += zip(starts, labels.values.tolist(), strict=True)
     return sorted(marks, key=lambda mark: mark[0])

@@ -58,7 +58,10 @@ def names_readings(names: Collection[str]) -> bool:
 
 def has_readings_header(path: Path) -> bool:
     """Whether a .tsv file is a table with a reading a row, rather than a recording a row."""
-    return find_header(path, lambda names: "time" in names and names_readings(names)) is not None
+    if find_header(path, lambda names: "time" in names and names_readings(names)):
+        return True
+    header = find_header(path, names_readings)
+    return header is not None and _meaning(header.cells[0]) in ("token", "recording", "x1")
 
 
 def not_text(path: Path) -> InputError:

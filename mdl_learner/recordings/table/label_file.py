@@ -18,6 +18,7 @@ from mdl_learner.recordings.table.values import seconds
 
 COLUMNS = ("start", "end", "label")
 EPOCH = 1e8  # seconds; a later time is a date
+LEEWAY = 1.0  # seconds by which a label may overhang the recording and still fit it
 SLACK = 1e-3  # seconds that rounding may have moved a time by
 
 
@@ -34,9 +35,9 @@ def apply_labels(path: Path, stream: Stream) -> None:
         spans = sorted(_read_spans(path))
     except UnicodeDecodeError:
         raise not_text(path) from None
-    if stream.times is None or (np.diff(stream.times) < 0).any():
+    if stream.times is None or (np.diff(stream.times) < -1 / RATE).any():
         raise InputError(f"{path}: {stream.source} has no single timeline for these labels to refer to")
-    edges = _place(spans, stream.times, path, stream)
+    edges = _edges(spans, stream.times, path, stream)
     stream.labels = []
     previous, reached = None, 0
     for span, (start, end) in zip(spans, edges.tolist(), strict=True):
@@ -69,8 +70,8 @@ def _read_spans(path: Path) -> list[Span]:
     raise InputError(f"{path}: holds no labels")
 
 
-def _place(spans: list[Span], times: NDArray[np.float64], path: Path, stream: Stream) -> NDArray[np.intp]:
-    """Each span's first reading and the one after its last, on the clock that fits the most spans."""
+def _edges(spans: list[Span], times: NDArray[np.float64], path: Path, stream: Stream) -> NDArray[np.intp]:
+    """Each span's first reading and the one after its last, on the clock that fits the spans best."""
     first = float(times[0])
     origins = {"the recording's own clock": 0.0}
     if abs(first) >= 1 / RATE:
@@ -79,13 +80,15 @@ def _place(spans: list[Span], times: NDArray[np.float64], path: Path, stream: St
         midnight = datetime.fromtimestamp(first).replace(hour=0, minute=0, second=0, microsecond=0)
         origins["local times of day"] = midnight.timestamp()
     bounds = np.array([(span.start, span.end) for span in spans])
-    edges = {name: np.searchsorted(times, bounds + origin - SLACK) for name, origin in origins.items()}
-    covered = {name: int(np.diff(found).sum()) for name, found in edges.items()}
-    best = max(covered, key=covered.__getitem__)
-    if not covered[best]:
+    # Seconds, not readings: a gap or jitter must not decide between clocks that both fit.
+    extent = first - LEEWAY, times[-1] + LEEWAY
+    covered = {name: np.diff((bounds + origin).clip(*extent)).sum() for name, origin in origins.items()}
+    best = next(name for name in origins if covered[name] > max(covered.values()) - LEEWAY)
+    edges = np.searchsorted(times, bounds + origins[best] - SLACK)
+    if not np.diff(edges).any():
         raise InputError(
             f"{path}: no label falls within {stream.source}, which runs from {first:.1f} to {times[-1]:.1f} s"
         )
     if len(origins) > 1:
         stream.notes.append(f"the times in {path} are read as {best}")
-    return edges[best]
+    return edges

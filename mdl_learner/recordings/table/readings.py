@@ -18,11 +18,13 @@ from mdl_learner.recordings.dataset import MAX_SYMBOLS, MAX_WINDOWS, RATE, check
 from mdl_learner.recordings.labels import from_cell
 from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.positions import check_fit, track
-from mdl_learner.recordings.stream import Marks, Stream, index_tokens
+from mdl_learner.recordings.stream import Glitches, Marks, Stream, index_tokens
 from mdl_learner.recordings.table.header import Header, find_header, names_readings
 from mdl_learner.recordings.table.rows import Block, as_numpy, read_rows
 from mdl_learner.recordings.table.values import numbers, seconds
 from mdl_learner.recordings.timing import sample
+
+NO_LABEL = frozenset({"NA", "N/A", "#N/A", "NaN", "nan", "NULL"})  # as R, NumPy and spreadsheets write it
 
 
 @dataclass
@@ -60,10 +62,13 @@ def read_csv(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         symbols=sampling.take(table.arrays["token"]) if "token" in columns else np.empty(0, np.int32),
         names=table.names,
         place=lambda reading: f"line {lines[sampling.row(reading)]}",
-        labels=at_readings([(row, from_cell(text)) for row, text in table.labels]),
+        labels=at_readings(
+            [(row, "" if text in NO_LABEL else from_cell(text)) for row, text in table.labels]
+        ),
         recordings=at_readings(table.recordings) or [(reading, "") for reading in sampling.restarts],
         breaks=sampling.breaks,
         times=sampling.times,
+        glitches=Glitches.ARE_MISTAKES,
         notes=sampling.notes,
     )
     if "positions" in table.arrays:
