@@ -97,7 +97,9 @@ def explain(
     own, other = ranked[ranking.index(behaviour)], ranked[ranking.index(rival)]
     saved = np.concatenate([bits[:, other] - bits[:, own] for bits in columns.coder.readings(string)])
     saved[0] += columns.price[other] - columns.price[own]
-    pairs, pair = np.unique((np.append(-1, string[:-1]) + 1) << 32 | string, return_inverse=True)
+    pairs, pair = np.unique(
+        np.concatenate([[0], string[:-1] + 1], dtype=np.int64) << 32 | string, return_inverse=True
+    )
     totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
     for both, *total in zip(pairs.tolist(), np.bincount(pair), np.bincount(pair, saved), strict=True):
         totals[_step_in_words(model.alphabet, (both >> 32) - 1, both & 0xFFFFFFFF)] += total

@@ -39,6 +39,9 @@ class Coder(Protocol):
     def readings(self, string: Symbols, first: int = 0) -> Iterator[Bits]:
         """The finite cost of each reading from `first` on, in blocks shaped (readings, concepts)."""
 
+    def streams(self, strings: Sequence[Symbols]) -> Iterator[Iterable[Bits]]:
+        """The `readings` of each string in turn."""
+
 
 class Concept(ABC):
     """An automaton that gives each string a cost in bits."""

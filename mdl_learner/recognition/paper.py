@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -93,6 +93,9 @@ class PaperCoder:
         rows = islice(zip(*streams, strict=True), first, None)
         while block := list(islice(rows, BLOCK)):
             yield np.array(block)
+
+    def streams(self, strings: Sequence[Symbols]) -> Iterator[Iterable[Bits]]:
+        return map(self.readings, strings)
 
 
 def _stream(automaton: Automaton, string: Symbols) -> Iterator[float]:

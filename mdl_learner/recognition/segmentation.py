@@ -1,7 +1,7 @@
 """The cheapest description of a whole run, with a price for each switch of behaviour."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ SWITCH_BITS = 3.5  # to say that the behaviour changes here; naming the next one
 UNKNOWN_BITS = 14.0  # more, to say that it is none that was taught
 GLITCH = 10  # readings
 LONG_RUN = 100_000  # readings; in a longer run, switches are placed to the second
-BLOCK = 256  # steps that are solved at once
+BLOCK = 320  # steps that are solved at once
 
 
 class Segment(NamedTuple):
@@ -42,38 +42,53 @@ def segment(model: Model, symbols: ArrayLike) -> list[Segment]:
 
 def segment_runs(model: Model, runs: Sequence[Window], progress: Progress | None = None) -> list[Segment]:
     """Segments that cover these unbroken runs, counting readings as the runs do."""
-    columns = model.columns
-    names = [*(model.behaviours[owner] for owner in columns.owner), UNKNOWN]
-    naming = np.append(columns.price, UNKNOWN_BITS) * model.temperature
-    switch = (SWITCH_BITS + math.log2(len(model.behaviours))) * model.temperature
-
-    def blocks(run: Window, edges: list[Symbols]) -> Iterator[Bits]:
-        """The costs between the places where a switch may fall, which are added to `edges`."""
-        done, step = run.start, 1 if len(run.symbols) <= LONG_RUN else int(RATE)
-        for bits in columns.coder.readings(checked(run.symbols, model.alphabet)):
-            places = np.arange(0, len(bits), step)
-            edges.append(done + places)
-            costs = np.add.reduceat(columns.with_unknown(bits.T), places, axis=1)
-            yield from (costs[:, first : first + BLOCK] for first in range(0, len(places), BLOCK))
-            done += len(bits)
-            if progress:
-                progress(done, runs[-1].end)
-
-    def moving(run: Window) -> list[Segment]:
-        edges: list[Symbols] = []
-        found = cheapest(blocks(run, edges), naming, switch)
-        at = np.concatenate([*edges, [run.end]])
-        return _without_glitches([Segment(int(at[a]), int(at[b]), names[column]) for a, b, column in found])
-
+    cuts = [_cut_at_idling(model, run) for run in runs]
+    strings = [checked(stretch.symbols, model.alphabet) for _, moving in cuts for stretch in moving]
+    costs = model.columns.coder.streams(strings)
     segments = []
-    for run in runs:
-        idle = [(run.start + a, run.start + b) for a, b in model.idle(run.symbols)]
-        found = [Segment(start, end, UNKNOWN) for start, end in idle]
-        for (_, start), (end, _) in pairwise([(0, run.start), *idle, (run.end, 0)]):
-            if start < end:
-                found += moving(Window(run.symbols[start - run.start : end - run.start], start=start))
+    for found, moving in cuts:
+        for stretch in moving:
+            found += _segment_stretch(
+                model, stretch, next(costs), lambda done: progress and progress(done, runs[-1].end)
+            )
         segments += _joined(sorted(found))
     return segments
+
+
+def _cut_at_idling(model: Model, run: Window) -> tuple[list[Segment], list[Window]]:
+    """The stays that are too long for any behaviour, and the stretches between them."""
+    idle = model.idle(run.symbols)
+    between = pairwise([(0, 0), *idle, (len(run.symbols), 0)])
+    return (
+        [Segment(run.start + start, run.start + end, UNKNOWN) for start, end in idle],
+        [Window(run.symbols[a:b], start=run.start + a) for (_, a), (b, _) in between if a < b],
+    )
+
+
+def _segment_stretch(
+    model: Model, stretch: Window, costs: Iterable[Bits], reached: Callable[[int], object]
+) -> list[Segment]:
+    columns, behaviours = model.columns, model.behaviours
+    names = [*(behaviours[owner] for owner in columns.owner), UNKNOWN]
+    naming = np.append(columns.price, UNKNOWN_BITS) * model.temperature
+    switch = (SWITCH_BITS + math.log2(len(behaviours))) * model.temperature
+    step = 1 if len(stretch.symbols) <= LONG_RUN else int(RATE)
+    edges: list[Symbols] = []  # the readings at which a switch may fall
+
+    def blocks() -> Iterator[Bits]:
+        done = stretch.start
+        for bits in costs:
+            places = np.arange(0, len(bits), step)
+            edges.append(done + places)
+            steps = columns.with_unknown(np.ascontiguousarray(bits.T))
+            steps = np.add.reduceat(steps, places, axis=1) if step > 1 else steps
+            yield from (steps[:, first : first + BLOCK] for first in range(0, len(places), BLOCK))
+            done += len(bits)
+            reached(done)
+
+    found = cheapest(blocks(), naming, switch)
+    at = np.concatenate([*edges, [stretch.end]])
+    return _without_glitches([Segment(int(at[a]), int(at[b]), names[column]) for a, b, column in found])
 
 
 def _without_glitches(segments: list[Segment]) -> list[Segment]:

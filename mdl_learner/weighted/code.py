@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,14 +68,17 @@ class WeightedCoder:
                     self._panels[question].append(_Panel(question, tables, self._count))
 
     def strings(self, strings: Sequence[Ints]) -> Floats:
-        bits = np.zeros((len(strings), self._count))
+        bits = [sum(block.sum(0, float) for block in blocks) for blocks in self.streams(strings)]
+        return np.array(bits).reshape(len(strings), self._count)
+
+    def streams(self, strings: Sequence[Ints]) -> Iterator[Iterable[Floats]]:
         for batch in _batches(strings):
             if len(strings[batch.start]) > CHUNK:
-                bits[batch] = sum(part.sum(0, float) for part in self.readings(strings[batch.start]))
+                yield self.readings(strings[batch.start])
             else:
                 history = History(strings[batch])
-                bits[batch] = np.add.reduceat(self._code(history, 0), history.starts, axis=1, dtype=float).T
-        return bits
+                bits = self._code(history, 0).T
+                yield from ([bits[a:b]] for a, b in pairwise([*history.starts.tolist(), len(bits)]))
 
     def readings(self, string: Ints, first: int = 0) -> Iterator[Floats]:
         for start in range(first, len(string), CHUNK):

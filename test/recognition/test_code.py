@@ -49,7 +49,7 @@ def test_the_probabilities_of_the_next_symbol_sum_to_one(name, runs):
     coder, past = taught(name).columns.coder, string_of(runs, name)
     symbols = range(alphabet_size(ALPHABETS[name]) + isinstance(ALPHABETS[name], tuple))
     first = coder.strings([np.array([symbol]) for symbol in symbols])
-    later = coder.strings([np.append(past, symbol) for symbol in symbols]) - coder.strings([past])
+    later = coder.strings([np.concatenate([past, [symbol]]) for symbol in symbols]) - coder.strings([past])
     assert np.exp2(-first).sum(axis=0) == pytest.approx(1, abs=1e-3)
     assert np.exp2(-later).sum(axis=0) == pytest.approx(1, abs=1e-3)
 
