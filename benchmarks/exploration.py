@@ -1,6 +1,6 @@
 """How fast the agent learns the sorter's rules, scored over every move of 20 boards that it never saw.
 
-    python -m benchmarks.exploration [paper] [sorters] [noise] [timing] [--seeds N]
+    python -m benchmarks.exploration [paper] [sorters] [noise] [timing] [--seeds N] [--worlds NAME ...]
 
 `paper` and `noise` take about 2 minutes each, `sorters` 25 and `timing` half of one.
 """
@@ -92,14 +92,13 @@ def paper(seeds: int) -> None:
     )
 
 
-def sorters(seeds: int) -> None:
+def sorters(seeds: int, names: list[str] | None = None) -> None:
     worlds: dict[str, MakeWorld] = {name: partial(GridWorld, rules=rules) for name, rules in VARIANTS.items()}
 
     def row(name: str, make: MakeWorld) -> list[str]:
         each = curves(make, "curious", 1000, seeds)
         return [
             f"`{name}`",
-            _spread(curve.reaches(PAPER_ACCURACIES[1]) for curve in each) if name == "paper" else "",
             _spread(curve.exact_from for curve in each),
             _spread(curve.finished for curve in each),
             _exact(each),
@@ -108,13 +107,12 @@ def sorters(seeds: int) -> None:
 
     header = [
         "World",
-        "99.57%",
         "No wrong move",
         "Nothing left to test",
         "Exact then",
         "Wrong moves, worst seed",
     ]
-    print_table(header, (row(name, make) for name, make in (worlds | TELLINGS).items()))
+    print_table(header, (row(name, (worlds | TELLINGS)[name]) for name in names or worlds | TELLINGS))
 
 
 def noise(seeds: int) -> None:
@@ -182,7 +180,9 @@ def main() -> None:
     )
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; all by default")
     parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--worlds", nargs="+", choices=[*VARIANTS, *TELLINGS], help="of the part sorters")
     arguments = parser.parse_args()
+    parts["sorters"] = partial(sorters, names=arguments.worlds)
     if unknown := set(arguments.parts) - set(parts):
         parser.error(f"no such part: {', '.join(unknown)}")
     for name in arguments.parts or parts:

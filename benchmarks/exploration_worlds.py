@@ -57,13 +57,19 @@ class NoAir(GridWorld):
 
 
 class TurnedTiles(GridWorld):
-    """Floor tiles have an orientation too."""
+    """Floor tiles have an orientation too, and a piece in a hole still has that hole's shape."""
 
     def facts(self) -> tuple[Fact, ...]:
         facts = super().facts()
         turned = {args[0] for name, args in facts if name == "orientation"}
         tiles = [args[0] for name, args in facts if name == "position" and args[0] not in turned]
-        return (*facts, *(("orientation", (tile, 0)) for tile in tiles))
+        sunk = [args[0] for name, args in facts if name == "position" and args[3] == 0 and args[0] in turned]
+        inserted = [entity for entity in sunk if ("is_hole", (entity,)) not in facts]
+        return (
+            *facts,
+            *(("orientation", (tile, 0)) for tile in tiles),
+            *(("hole_shape_match", (piece, f"under {piece}")) for piece in inserted),
+        )
 
 
 class RareFits(GridWorld):

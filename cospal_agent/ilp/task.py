@@ -129,6 +129,8 @@ def _read_examples(path: Path, head: tuple[str, int]) -> list[tuple]:
 
 def _ground(term: Term, source: Source, directive: bool = False) -> Term:
     if term.name in (":-", "-->"):
+        if not term.args:
+            raise source.error(f"nothing follows {term.name}")
         head = term.args[0]
         name = indicator(_predicate(head)) if isinstance(head, Term) else quote(head)
         raise source.error(f"rules are not supported, but {name} has one; give it as ground facts")

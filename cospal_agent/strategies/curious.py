@@ -57,7 +57,7 @@ class Curious:
             return last.move
         ranking = self._rank(view, self._runners_up)
         move = _move(ranking.moves[0])
-        self._certainties.append(ranking.certainty[0] if self._learner.drafts else 0)
+        self._certainties.append(float(ranking.certainty[0]) if self._learner.drafts else 0)
         if self._pieces_move and self._calm and self._calm % SET_UP_SPACING == 0:
             move, ranking = self._set_up(view, ranking) or (move, ranking)
         self._runners_up = [_move(row) for row in ranking.moves[:RUNNERS_UP]]
@@ -83,7 +83,7 @@ class Curious:
         return _Ranking(moves[order], doubt.certainty[order], doubt.allowed[order])
 
     def _set_up(self, view: View, now: _Ranking) -> tuple[Move, _Ranking] | None:
-        """A legal move after which a far more doubtful move can be tried, and the ranking that it leads to."""
+        """A legal move after which a far more doubtful one can be tried, and the ranking then."""
         by_source: dict[Move, Move] = {}
         for move in map(_move, now.moves[now.allowed]):
             if move[2] and move[5]:  # what becomes of the board itself, at z = 0, cannot be foreseen

@@ -106,7 +106,8 @@ def test_exploding_bindings_are_skipped_with_a_warning(cli, write_task):
 def test_prolog_agrees_on_theories_of_random_tasks(seed, write_task, tmp_path):
     """Random labels force long clauses that use every kind of literal."""
     rng, things = Random(seed), ["a", "b", "c", "d", "'E f'", "7", "-2", "1.5"]
-    modes = """:- modeh(1, f(+t, +t)). :- set(negation, all). :- set(clauselength, 6). :- modeb(*, edge(+t, -t)).
+    modes = """:- modeh(1, f(+t, +t)). :- set(negation, all).
+        :- set(clauselength, 6). :- modeb(*, edge(+t, -t)).
         :- modeb(1, next(+t, -t)). :- modeb(1, red(+t)). :- modeb(1, size(+t, -n)). :- modeb(1, +n = #n).\n"""
     facts = [f"edge({rng.choice(things)}, {rng.choice(things)})" for _ in range(12)]
     facts += [f"next({thing}, {rng.choice(things)})" for thing in rng.sample(things, 6)]

@@ -69,6 +69,7 @@ def test_determinations_select_modes_and_a_mode_without_facts_is_noted(write_tas
         (":- [missing].", "there is no file missing"),
         ("red(c)\nred(d).", "expected a full stop but found 'red'"),
         ("red(c), red(d).", "joined by a comma"),
+        (":- .", "nothing follows :-"),
         ("red(c)", "no full stop"),
         ("red('c).", "a quote is never closed"),
         ("/* red(c).", "a comment is never closed"),
