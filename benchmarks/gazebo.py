@@ -141,7 +141,7 @@ def learn(strategy: str, seed: int) -> None:
 
 
 def picture(_seed: int) -> None:
-    """The arm about to let a piece drop into its hole."""
+    """The arm in the middle of a move."""
     import PIL.Image
 
     images: list[Image] = []
@@ -150,8 +150,8 @@ def picture(_seed: int) -> None:
         lab.world.attempt((0, 3, 1, 2, 5, 0))
         lab.world.attempt((2, 0, 1, 0, 1, 0))
         images.clear()
-        lab.world.attempt((1, 1, 1, 1, 0, 1))
-    image = images[len(images) // 2]
+        lab.world.attempt((1, 7, 1, 2, 7, 0))
+    image = images[len(images) * 5 // 8]
     PIL.Image.frombytes("RGB", (image.width, image.height), bytes(image.data)).save(PICTURE, optimize=True)
 
 

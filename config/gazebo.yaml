@@ -16,6 +16,7 @@
       board_pose: [0.4, -0.315, 0.03, 0.0]
       speed: 0.8
       clearance: 0.01
+      margin: 0.5  # takes in where the arm starts, however small the board
       reset_service: gazebo_bridge/reset
     arm:
       urdf: ur5e

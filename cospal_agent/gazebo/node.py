@@ -32,9 +32,7 @@ class GazeboBridge(LabNode):
         except InputError as error:
             raise InputError(f"{settings.board}: {error}") from None
         self._resets = 0
-        # The agent's commands for this arm would drive a real one in the same namespace. So the agent is
-        # shown no pieces, and cannot move, unless the last two looks at the network found no other arm.
-        self._times_alone = 0
+        self._times_alone = 0  # looks in a row that found no other arm in this namespace
         self.create_timer(1.0, self._look_for_other_arms)
 
         defaults = PhysicalSettings()
@@ -80,12 +78,16 @@ class GazeboBridge(LabNode):
             yield Health(
                 "",
                 Level.OK,
-                "running" if gazebo.ready and self._times_alone >= 2 else "Gazebo is starting",
+                "running" if self._may_publish() else "Gazebo is starting",
                 values,
             )
 
     def close(self) -> None:
         self._gazebo.close()
+
+    def _may_publish(self) -> bool:
+        """Not before the arm can obey, and never beside a real arm: either agent could be misled."""
+        return self._gazebo.ready and self._times_alone >= 2
 
     def _has_company(self) -> bool:
         return self.count_publishers(self._joint_states.topic_name) > 1
@@ -118,14 +120,14 @@ class GazeboBridge(LabNode):
         return response
 
     def _publish_joints(self, seconds: float, joints: Mapping[str, tuple[float, float]]) -> None:
-        if self._gazebo.ready:  # so that nobody commands an arm that cannot yet obey
+        if self._may_publish():
             positions, velocities = zip(*joints.values(), strict=True)
             message = JointState(name=list(joints), position=positions, velocity=velocities)
             message.header.stamp = _stamp(seconds)
             self._joint_states.publish(message)
 
     def _publish_poses(self, seconds: float, poses: Mapping[str, Any]) -> None:
-        if self._times_alone < 2:
+        if not self._may_publish():
             return
         message = PoseStamped()
         message.header.stamp, message.header.frame_id = _stamp(seconds), "base_link"

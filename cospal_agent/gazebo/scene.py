@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 from cospal_agent.board import Board, Hole, Piece, shape_name
 from cospal_agent.gazebo import sdf
 from cospal_agent.gazebo.arm_model import arm_model
-from cospal_agent.gazebo.sdf import tag
+from cospal_agent.gazebo.sdf import tag, text
 from cospal_agent.gazebo.settings import GazeboSettings
 from cospal_agent.gazebo.shapes import ROUND, SHAPES, Box, Outline, hole_outline, walls
 from cospal_agent.physical.perception import STEP, nearest_orientation
@@ -18,7 +18,7 @@ WORLD = "sorter"
 TIME_STEP = 0.004
 POSE_RATE = 30  # a second of wall time
 LARGEST = (4, 8, 6)  # cells that the arm reaches
-VIEWPOINT = (1.52, -0.6, 1.0, 0, 0.56, 2.68)  # of the camera
+VIEWPOINT = (1.6, -0.9, 1.04, 0, 0.485, 2.515)  # of the camera
 
 TABLE = TableSettings()
 ORIGIN = (0.4, -0.315, 0.03)  # the centre of cell (0, 0) on the board's surface; the arm stands at 0, 0, 0
@@ -65,6 +65,7 @@ def world_sdf(board: Board, settings: GazeboSettings) -> str:
         sdf.system("user-commands"),
         sdf.system("contact"),
         sdf.system("scene-broadcaster", dynamic_pose_hertz=POSE_RATE),
+        _window(),
         *_room(),
         *(_camera() if settings.camera else ()),
         arm_model(),
@@ -168,8 +169,29 @@ def _room() -> Iterator[Element]:
     yield tag("model", link, name="table", static=True)
 
 
+def _window() -> Element:
+    """A view of the table that the mouse can turn. Gazebo's own starts metres away."""
+
+    def plugin(file: str, name: str, properties: dict[str, tuple[str, str]], **fields: object) -> Element:
+        layout = (text("property", value, type=kind, key=key) for key, (kind, value) in properties.items())
+        element = tag("plugin", tag("gz-gui", *layout), name=name, **fields)
+        element.set("filename", file)
+        return element
+
+    bare = {"showTitleBar": ("bool", "false")}
+    hidden = {**bare, "state": ("string", "floating"), "width": ("double", "1"), "height": ("double", "1")}
+    lens = {"camera_pose": VIEWPOINT, "horizontal_fov": 45}
+    view = {**bare, "state": ("string", "docked")}
+    return tag(
+        "gui",
+        plugin("MinimalScene", "3D View", view, engine="ogre2", scene="scene", **lens),
+        plugin("GzSceneManager", "Scene Manager", hidden),
+        plugin("InteractiveViewControl", "View control", hidden),
+    )
+
+
 def _camera() -> Iterator[Element]:
     yield sdf.system("sensors", render_engine="ogre2")
     lens = tag("camera", tag("image", width=1280, height=720, anti_aliasing=4), horizontal_fov=0.95)
-    sensor = sdf.typed("camera", tag("sensor", lens, name="camera", topic="/camera", update_rate=1))
+    sensor = sdf.typed("camera", tag("sensor", lens, name="camera", topic="/camera", update_rate=2))
     yield tag("model", tag("link", sensor, name="body"), name="camera", static=True, pose=VIEWPOINT)

@@ -159,13 +159,13 @@ class Simulator:
         options = self._transport.SubscribeOptions()
         if rate:
             options.msgs_per_sec = rate
-        due = 0.0
+        last = -math.inf
 
         def receive(message: Any) -> None:
-            nonlocal due
+            nonlocal last
             with self._closing:
-                if not self._closed and _seconds(message) >= due:
-                    due = _seconds(message) + SHORTEST_PERIOD
+                if not self._closed and abs(_seconds(message) - last) >= SHORTEST_PERIOD:
+                    last = _seconds(message)
                     callback(message)
 
         self._node.subscribe(kind, topic, receive, options)

@@ -38,7 +38,6 @@ class PhysicalWorld:
         self._perception = Perception(board, tracker, settings.table, settings.tracker)
         self._handler = Handler(board, arm, self._perception, settings, self._may_move)
         self._before_move: Board | None = None
-        self._operator_was_asked = False
 
     @property
     def board(self) -> Board:
@@ -69,7 +68,6 @@ class PhysicalWorld:
 
     def attempt(self, move: Move) -> bool:
         """Legal if the piece comes to rest in the target cell, and the board has changed."""
-        self._operator_was_asked = False
         source, target = ends(move)
         with self._acting():
             before = self._before_move = self._survey()
@@ -93,11 +91,8 @@ class PhysicalWorld:
     def reshuffle(self) -> None:
         """Move a few pieces with the arm, each onto the bare board or another piece; or ask the operator."""
         if self._settings.motion.reshuffle == "operator":
-            self._operator_was_asked = not self._operator_was_asked
-            if self._operator_was_asked:
-                self.halt()
-                raise NeedsOperator("rearrange the pieces, then call start")
-            return
+            self.halt()
+            raise NeedsOperator("rearrange the pieces, then call start")
         for _ in range(self._settings.motion.reshuffle_moves):
             with self._acting():
                 board = self._survey()
@@ -130,6 +125,7 @@ class PhysicalWorld:
     def _survey(self) -> Board:
         """The board once it is at rest. The next motions keep clear of its pieces."""
         pieces = self._perception.at_rest(self._handler.check)
+        self._handler.check()  # a piece that was moved since the last survey may have settled already
         board = self._perception.snap(pieces)
         self._handler.plan_around(pieces)
         return board

@@ -156,6 +156,8 @@ class TopicTracker:
         now, sightings = self.now(), {}
         for name, feed in self._feeds.items():
             (heard,) = feed.fresh([name], self._stale_after)
+            if abs(now - heard.stamp) > self._stale_after:
+                now = self.now()  # this thread may have been held up since it read the clock
             if abs(lag := now - heard.stamp) > self._stale_after:
                 raise HardwareFault(
                     f"{name} is stale: its stamp on {feed.topic} is {abs(lag):.1f} s from the arm's time. "

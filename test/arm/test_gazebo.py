@@ -100,7 +100,9 @@ def test_the_agents_node_learns_from_nothing_and_solves(ros, tmp_path):
 
     def ends_in(*states):
         ros.wait(lambda: json.loads(progress[-1].data)["state"] in (*states, "fault", "paused"), timeout=1000)
-        return json.loads(progress[-1].data)
+        last = json.loads(progress[-1].data)
+        assert last["state"] in states, last["message"]
+        return last
 
     ros.says("cospal_agent: tracker", "sees all 2 pieces")
     ros.says("cospal_agent: arm", "connected")
@@ -124,15 +126,15 @@ def test_the_camera_renders_without_a_display(ros):
     bridge.stop(signal.SIGTERM)
 
 
-def test_the_bridge_names_its_faults_and_shows_no_pieces_beside_another_arm(ros):
+def test_the_bridge_names_its_faults_and_is_silent_beside_another_arm(ros):
     other = ros.node.create_publisher(JointState, "joint_states", 1)
     bridge = ros.start(BRIDGE, {"board": BOARD})
     poses, states = ros.listen(PoseStamped, "pieces/bar_1/pose"), ros.listen(JointState, "joint_states")
-    ros.says("gazebo_bridge", "another arm is on")
-    ros.wait(lambda: states and states[-1].header.stamp.sec >= 3)
+    ros.wait(lambda: float(ros.says("gazebo_bridge", "another arm is on").values[0].value) > 3)  # simulated s
     assert not poses
+    assert not states
     ros.node.destroy_publisher(other)
-    ros.wait(lambda: poses)
+    ros.wait(lambda: poses and states)
     assert math.isclose(poses[-1].pose.position.x, 0.49, abs_tol=1e-3)
 
     commands = ros.publisher(JointTrajectory, "gripper_controller/joint_trajectory")

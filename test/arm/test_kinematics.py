@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.interpolate import CubicHermiteSpline
 
 from cospal_agent.board import Board
+from cospal_agent.gazebo.scene import LARGEST, ORIGIN
 from cospal_agent.physical.arm import Pose
 from cospal_agent.physical.kinematics import Kinematics
 from cospal_agent.physical.settings import BUILT_IN_ARMS
@@ -37,12 +38,13 @@ def test_the_flange_is_where_the_makers_parameters_put_it(arm, joints, flange):
 
 
 @pytest.mark.parametrize(
-    ("arm", "tool", "corner"), [("ur5e", 0.2, (0.4, -0.315, 0.03)), ("ur3e", 0.1, (0.22, -0.315, -0.05))]
+    ("arm", "tool", "corner", "shape"),
+    [("ur5e", 0.2, ORIGIN, LARGEST), ("ur3e", 0.1, (0.22, -0.315, -0.05), (3, 8, 5))],
 )
-def test_every_cell_is_reached_with_the_tool_pointing_down(arm, tool, corner):
+def test_every_cell_is_reached_with_the_tool_pointing_down(arm, tool, corner, shape):
     kinematics, joints = Kinematics(arm, tool_length=tool), TOOL_DOWN
-    for x, y in Board().columns():
-        for z in (6, 0, 6):  # through every layer from the travel height, and up again
+    for x, y in Board(shape).columns():
+        for z in (shape[2] + 1, 0, shape[2] + 1):  # through every layer from the travel height, and up again
             height = corner[2] + max(z * 0.036 - 0.012, 0.01)
             target = Pose(corner[0] + x * 0.09, corner[1] + y * 0.09, height, (-1) ** y * math.pi / 2)
             joints = straight_line(kinematics, joints, target, LIMITS).positions[-1]

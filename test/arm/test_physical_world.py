@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cospal_agent import Agent
 from cospal_agent.board import Board, Piece
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.physical.perception import STEP, nearest_orientation
@@ -155,6 +156,16 @@ def test_a_piece_that_someone_moves_halts_the_arm():
     assert not table.crashes
 
 
+def test_a_piece_moved_between_the_facts_and_the_attempt_gives_no_verdict():
+    world, _, table = set_up()
+    world.facts()
+    table.pieces["square_1"][0] = 0.0
+    for _ in range(5):  # the node goes on looking, and sees it settle
+        assert world.board != BOARD
+    with pytest.raises(NeedsOperator, match="square_1 moved"):
+        world.attempt(INSERTION)
+
+
 @pytest.mark.parametrize(
     ("shift", "cause"),
     [
@@ -210,7 +221,7 @@ def test_reshuffle_is_the_arms_own_legal_moves(monkeypatch):
     assert not table.crashes
 
 
-def test_reshuffle_can_ask_the_operator_once():
+def test_reshuffle_can_ask_the_operator():
     world, rig, _ = set_up(reshuffle="operator")
     steps = rig.steps
     with pytest.raises(NeedsOperator, match="rearrange"):
@@ -220,13 +231,16 @@ def test_reshuffle_can_ask_the_operator_once():
     assert rig.steps == steps
 
 
-def test_the_operator_is_not_asked_twice_for_one_reshuffle():
-    world, _, _ = set_up(reshuffle="operator")
-    for _ in range(2):
-        with pytest.raises(NeedsOperator):
-            world.reshuffle()
-        world.start()
-        world.reshuffle()
+def test_the_agent_goes_on_after_the_operators_reshuffle():
+    world, _, table = set_up(reshuffle="operator")
+    agent = Agent(world, strategy="passive")
+    with pytest.raises(NeedsOperator, match="rearrange"):
+        for _ in range(200):
+            agent.step()
+    table.board = BOARD.moved((1, 1, 1, 0, 0, 1))
+    table.lay_out()
+    world.start()
+    assert agent.step().facts == table.board.facts()
 
 
 @given(st.integers(0, 9), st.sampled_from([1, 2, 3, 4, 5]), st.integers(-5, 5), st.floats(-0.08, 0.08))
