@@ -110,8 +110,9 @@ def _unify_labels(streams: list[Stream]) -> None:
     for stream in streams:
         if any(behaviour_key(text) == UNKNOWN for _, text in stream.labels):
             stream.notes.append(f"the label {UNKNOWN} is reserved, and counts as no label")
-        marks, current = [], ""
-        for start, text in dict(stream.labels).items():  # of several marks at one reading, the last holds
+        changes: dict[int, str] = {}  # of several at one reading, the last holds, and opens a new window
+        current = ""
+        for start, text in stream.labels:
             label = spellings.get(text.strip(), "")
             if start < len(stream.symbols) and label != current:
                 if len(label) > MAX_LABEL_LENGTH:
@@ -119,6 +120,9 @@ def _unify_labels(streams: list[Stream]) -> None:
                         f"{stream.source}: {stream.place(start)}: "
                         f"the label is longer than the limit of {MAX_LABEL_LENGTH} characters"
                     )
-                marks.append((start, current := label))
-        check_size(len(marks), stream.source, MAX_WINDOWS, "windows")
-        stream.labels = marks
+                changes[start] = current = label
+        check_size(len(changes), stream.source, MAX_WINDOWS, "windows")
+        stream.labels = []
+        for start, label in changes.items():
+            if label or (stream.labels and stream.labels[-1][1]):
+                stream.labels.append((start, label))

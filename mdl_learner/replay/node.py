@@ -76,8 +76,8 @@ class BagReplay(LabNode):
         return True
 
     def _publish(self, step: Step) -> None:
-        if step.label is not None:
-            self._labels.publish(String(data=step.label))
+        for label in step.labels:
+            self._labels.publish(String(data=label))
         self._tokens.publish(Int32(data=step.token))
         self._played += step.is_reading
         for publisher, (x, y) in zip(self._poses, step.positions, strict=False):

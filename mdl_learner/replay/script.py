@@ -27,7 +27,7 @@ class ReplaySettings(Settings):
 
 
 class Step(NamedTuple):
-    label: str | None  # to publish before the token, where it changes
+    labels: Sequence[str]  # to publish before the token
     token: int
     positions: Sequence[Sequence[float]] = ()  # x and y of each robot, NaN where unseen
     is_reading: bool = True
@@ -65,8 +65,10 @@ class Script:
         label = ""
         for reading, token in enumerate(self._stream.symbols):
             if reading and (reading in breaks or reading in recordings):
-                yield Step("" if reading in recordings else None, GAP, is_reading=False)
+                yield Step([""] if reading in recordings else [], GAP, is_reading=False)
+            texts = [""] if labels.get(reading) == label else []  # or else the repeat would change nothing
             label = labels.get(reading, label)
-            changed = reading in labels or reading in recordings or not reading
+            if reading in labels or reading in recordings or not reading:
+                texts.append(label)
             positions = () if self._positions is None else self._positions[reading].tolist()
-            yield Step(label if changed else None, int(token), positions)
+            yield Step(texts, int(token), positions)

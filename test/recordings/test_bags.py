@@ -269,6 +269,15 @@ def test_a_jump_back_in_time_ends_the_window_and_its_label(tmp_path, storage):
     assert contents(data) == [*WINDOWS, (None, 150, TOKENS[:75]), ("wall following", 225, TOKENS[75:])]
 
 
+def test_a_label_that_is_closed_and_opened_again_at_once_makes_two_windows(tmp_path):
+    again = [(3.9, ""), (3.91, "chase"), (5.9, "Chase"), (11.9, "too brief"), (11.91, "")]
+    messages = lab_messages() + [
+        ("/behaviour/label", START + t, make("std_msgs/String", x)) for t, x in again
+    ]
+    bag = write_bag(tmp_path / "bag", sorted(messages, key=lambda message: message[1]))
+    assert contents(read(bag)) == [("chase", 0, TOKENS[:20]), ("chase", 20, TOKENS[20:50]), *WINDOWS[1:]]
+
+
 def test_a_rare_token_out_of_range_is_a_gap_as_on_the_live_topic(tmp_path):
     messages = lab_messages()
     messages[11] = (*messages[11][:2], make("std_msgs/Int32", 99))

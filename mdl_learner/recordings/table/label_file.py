@@ -47,7 +47,10 @@ def apply_labels(path: Path, stream: Stream) -> None:
         if previous and start < reached and behaviour_key(previous.label) != behaviour_key(span.label):
             raise InputError(f"{path}: line {span.line}: overlaps line {previous.line}, under another label")
         if end > reached:
-            stream.labels += [(max(start, reached), span.label), (end, "")]
+            if start < reached:  # stretches that overlap are one window
+                stream.labels[-1] = end, ""
+            else:
+                stream.labels += [(start, span.label), (end, "")]
             previous, reached = span, end
 
 
