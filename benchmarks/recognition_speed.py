@@ -51,11 +51,16 @@ def _learning(folder: Path) -> Iterator[list[object]]:
 
 def _commands(folder: Path) -> Iterator[list[object]]:
     model = folder / f"{USUAL}.json"
-    for command, ending in (("classify", ".tsv"), ("segment", "_run.tsv"), ("evaluate", ".tsv")):
+    for command, ending, shape in (
+        ("classify", ".tsv", ""),
+        ("segment", "_run.tsv", ", one run"),
+        ("segment", ".tsv", ", one-minute runs"),
+        ("evaluate", ".tsv", ""),
+    ):
         for readings in (USUAL, LARGE, HUGE):
             result = run(*LAB, command, model, folder / f"{readings}{ending}", "--json")
             rate = f"{readings / result.cpu_seconds / 1e6:.2f} million"
-            yield [f"`{command}`", f"{readings:,}", *_figures(*result[:3]), rate]
+            yield [f"`{command}`{shape}", f"{readings:,}", *_figures(*result[:3]), rate]
     for command, *arguments in (
         ("cross-validate", folder / f"{USUAL}.tsv"),
         ("show", model),

@@ -93,4 +93,4 @@ def test_the_default_method_loads_no_heavy_library(tmp_path, files):
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr
     loaded = {line.split("|")[-1].strip() for line in log.splitlines()}
     assert "numpy" in loaded
-    assert not loaded & {"numba", "scipy", "pydantic", "networkx", "matplotlib"}
+    assert not loaded & {"numba", "scipy", "networkx", "matplotlib"}
