@@ -1,5 +1,6 @@
 # Every target sets up what it needs inside this folder. `make clean` removes it all.
 PYTHON ?= python3
+JAZZY_PYTHON ?= python3.12
 VENV ?= .venv
 BIN := $(VENV)/bin
 
@@ -19,13 +20,17 @@ endif
 CONDA ?= $(firstword $(shell which micromamba mamba conda 2>/dev/null))
 WITHOUT_ROS := env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH -u GZ_CONFIG_PATH
 
-.PHONY: demo test lint gazebo test-gazebo clean
+.PHONY: demo test test-jazzy lint gazebo test-gazebo clean
 
 demo: $(VENV)/.run
 	$(BIN)/induction-lab demo
 
 test: $(VENV)/.test
 	$(BIN)/python -m pytest -n 3 --dist worksteal
+
+# The versions of Ubuntu 24.04, which Jazzy runs on.
+test-jazzy:
+	$(MAKE) test PYTHON=$(JAZZY_PYTHON) VENV=.venv-jazzy PINS=numpy==1.26.4
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check
@@ -57,4 +62,4 @@ $(VENV)/.test: setup.py constraints.txt | $(BIN)/python
 	touch $@
 
 clean:
-	rm -rf $(VENV) .gazebo build dist *.egg-info
+	rm -rf $(VENV) .venv-jazzy .gazebo build dist *.egg-info

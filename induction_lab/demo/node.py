@@ -7,6 +7,7 @@ from typing import Any
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Int32, String
 from std_srvs.srv import Trigger
@@ -81,10 +82,11 @@ class Operator:
         self._node.destroy_node()
         rclpy.try_shutdown()
 
-    def _follow(self, topic: str, qos: Any) -> None:
-        self._node.create_subscription(
-            String, topic, lambda text: self.latest.update({topic: text.data}), qos
-        )
+    def _follow(self, topic: str, qos: QoSProfile) -> None:
+        def remember(message: String) -> None:
+            self.latest[topic] = message.data
+
+        self._node.create_subscription(String, topic, remember, qos)
 
     def _on_token(self, message: Int32) -> None:
         self.token = message.data
