@@ -21,6 +21,10 @@ from lab_common.health import Health
 from lab_common.node import LATCHED, LabNode, json_message
 
 PUBLISH_PERIOD = 0.1  # seconds
+TWIN = (
+    "another cospal_agent is in this namespace, and gets the same commands; end it, or give it a namespace "
+    "of its own, then call start (one that was killed lingers for some seconds)"
+)
 
 
 class CospalAgent(LabNode):
@@ -42,7 +46,8 @@ class CospalAgent(LabNode):
         self._progress = self.create_publisher(String, "cospal_agent/progress", LATCHED)
         self._markers = self.create_publisher(MarkerArray, "cospal_agent/markers", LATCHED)
         self._published: dict[str, object] = {}
-        for name in ("start", "stop", "solve", "reshuffle"):
+        # Requests that have waited together are served in this order, so stop must have the last word.
+        for name in ("start", "solve", "reshuffle", "stop"):
             command = getattr(self._controller, name)
             self.create_service(Trigger, f"cospal_agent/{name}", partial(self._serve, command))
         self.create_timer(PUBLISH_PERIOD, self._tick, clock=self.steady_clock)
@@ -76,11 +81,18 @@ class CospalAgent(LabNode):
     def _serve(
         self, command: Callable[[], Reply], _request: Trigger.Request, response: Trigger.Response
     ) -> Trigger.Response:
+        self._look_for_twin()
         response.success, response.message = command()
         self._tick()
         return response
 
+    def _look_for_twin(self) -> None:
+        """A start that is meant for a simulation in this namespace would reach the real arm too."""
+        if self._settings.hardware:
+            self._controller.forbid(TWIN if self.count_publishers(self._progress.topic_name) > 1 else None)
+
     def _tick(self) -> None:
+        self._look_for_twin()
         self._controller.tick()
         # Progress is read first and sent last, so the theory and the board are never behind it.
         progress = {"world": self._settings.world, **self._controller.progress()}

@@ -33,12 +33,15 @@ class State(StrEnum):
 
 
 LEVELS = {State.STUCK: Level.WARN, State.PAUSED: Level.WARN, State.FAULT: Level.ERROR}
+AWAITING_OPERATOR = (State.PAUSED, State.FAULT)
 
 
 class Status(NamedTuple):
     state: State
     message: str
 
+
+EXPLORING, SOLVING = Status(State.EXPLORING, "exploring"), Status(State.SOLVING, "solving")
 
 Job = Callable[[], Status]
 
@@ -51,14 +54,16 @@ class Reply(NamedTuple):
 class Controller:
     """Every public method returns at once, and all are called from one thread.
 
-    With `hardware`, nothing moves until `start`. `period` is the least time between attempts, in seconds.
+    With `hardware`, nothing moves until `start`: at first, and after each pause or fault. `period` is the
+    least time between attempts, in seconds.
     """
 
     def __init__(self, session: Session, hardware: bool, period: float = 0, max_attempts: int = 0) -> None:
         self._session, self._world = session, session.world
         self._period, self._max_attempts = period, max_attempts
-        self._may_move = not hardware
-        self._lock = threading.Lock()  # over _next_job, _worker, and the changes of status that go with them
+        self._hardware = self._needs_start = hardware
+        self._obstacle: Status | None = None
+        self._lock = threading.Lock()  # over what both threads change: the jobs, the worker and the status
         self._next_job: Job | None = None
         self._paused_job: Job | None = None
         self._worker: threading.Thread | None = None
@@ -69,16 +74,15 @@ class Controller:
         self.status = Status(State.IDLE, f"{resumed}waiting for start")
 
     def start(self) -> Reply:
-        """Explore, or take up the job that paused for the operator."""
-        self._may_move = True
+        """Explore, or take up a solve that a pause or a fault broke off."""
         if self._paused_job == self._solve:
-            return self.solve()
-        return self._ask(self._explore, Status(State.EXPLORING, "exploring"))
+            return self._ask(self._solve, SOLVING, is_start=True)
+        return self._ask(self._explore, EXPLORING, is_start=True)
 
     def solve(self) -> Reply:
         if not self._session.theory.rules:
             return Reply(False, "no rule is known yet: call start, to explore")
-        return self._ask(self._solve, Status(State.SOLVING, "solving"))
+        return self._ask(self._solve, SOLVING)
 
     def reshuffle(self) -> Reply:
         if self._worker:
@@ -93,6 +97,13 @@ class Controller:
                 self.status = Status(State.STOPPING, "stopping")
         self._world.halt()
         return Reply(True, "halted")
+
+    def forbid(self, reason: str | None) -> None:
+        """Stop, and refuse to move until this is called with None, and then `start`."""
+        self._obstacle = Status(State.FAULT, reason) if reason else None
+        if reason:
+            self._needs_start = True
+            self.stop()
 
     def tick(self) -> None:
         """Call often. It repeats a halt, which the world forgets if it was just then being started."""
@@ -117,14 +128,15 @@ class Controller:
         return self._board
 
     def health(self) -> list[Health]:
-        state, message = self.status
+        state, message = self._obstacle or self.status
         tally = self._session.tally._asdict()
         del tally["recent"]
         values = {"state": state, **tally, "rules": len(self._session.theory.rules)}
         return [Health("", LEVELS.get(state, Level.OK), message, values), *self._world.health()]
 
     def progress(self) -> dict[str, Any]:
-        (state, message), solution, tally = self.status, self.solution, self._session.tally
+        state, message = self._obstacle or self.status
+        solution, tally = self.solution, self._session.tally
         return {
             "state": state,
             "message": message,
@@ -135,16 +147,19 @@ class Controller:
             "solution": solution.to_json() if solution else None,
         }
 
-    def _ask(self, job: Job, status: Status) -> Reply:
+    def _ask(self, job: Job, status: Status, is_start: bool = False) -> Reply:
         """Begin the job; if another is under way, after the present attempt."""
-        if not self._may_move:
-            return Reply(False, "hardware does not move before start has been called")
+        if self._obstacle:
+            return Reply(False, self._obstacle.message)
         with self._lock:
+            if self._needs_start and not is_start:
+                return Reply(False, "hardware does not move before start has been called")
             if self.status.state == State.STOPPING:
                 return Reply(False, "still stopping: try again")
             if self.status == status:
                 return Reply(True, f"already {status.message}")
             self._stop.clear()
+            self._needs_start = False
             self._paused_job, self.status, self.solution = None, status, None
             if self._worker:
                 self._next_job = job
@@ -160,9 +175,10 @@ class Controller:
             status = self._run(job)
             with self._lock:
                 following, self._next_job = self._next_job, None
-                # A request from before a fault is no leave to move after it.
-                if not following or status.state in (State.PAUSED, State.FAULT):
-                    self._paused_job = job if status.state == State.PAUSED else None
+                if status.state in AWAITING_OPERATOR:
+                    # A request from before a fault is no leave to move after it.
+                    self._paused_job, self._needs_start, following = job, self._hardware, None
+                if not following:
                     self._worker, self.status = None, status
                     return
             job = following
@@ -175,7 +191,7 @@ class Controller:
             self._pause(0)
             return job()
         except Halted:
-            return Status(State.STOPPED, "stopped; call start to go on")
+            return Status(State.STOPPED, "stopped; call start to explore, or solve")
         except NeedsOperator as error:
             return Status(State.PAUSED, str(error))
         except Interrupted as error:

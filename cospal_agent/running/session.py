@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cospal_agent import Agent, Theory, Trial
 from cospal_agent.board import ends
 from cospal_agent.running.trial_log import MAX_TRIALS, Entry, TrialLog
-from cospal_agent.world import Fact, Move, Sorter
+from cospal_agent.world import Fact, Move, NeedsOperator, Sorter
 from lab_common.errors import InputError
 
 RECENT = 20
@@ -98,6 +98,7 @@ class _Watched:
 
     def __init__(self, world: Sorter, log: TrialLog | None) -> None:
         self._world, self._log = world, log
+        self._shown: tuple[Fact, ...] = ()
         self.grasped: str | None = None
 
     @property
@@ -105,10 +106,13 @@ class _Watched:
         return self._world.shape
 
     def facts(self) -> Iterable[Fact]:
-        return self._world.facts()
+        self._shown = tuple(self._world.facts())
+        return self._shown
 
     def attempt(self, move: Move) -> bool:
         board = self._world.board
+        if board.facts() != self._shown:  # the outcome would be blamed on a board that it was not tried on
+            raise NeedsOperator("the board changed while a move was being chosen: keep clear, and call start")
         piece = board.piece_at.get(ends(move)[0])
         self.grasped = piece.name if piece else None
         legal = self._world.attempt(move)

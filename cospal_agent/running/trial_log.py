@@ -3,6 +3,7 @@
 import time
 from collections import deque
 from collections.abc import Iterable
+from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,7 +55,9 @@ class TrialLog:
             self._unwritten.popleft()
 
     def close(self) -> None:
-        self._journal.close()
+        """OSError if a trial is still waiting for room on the disk."""
+        with closing(self._journal):
+            self.flush()
 
 
 def _entries(records: Iterable[dict[str, Any]], path: Path) -> list[Entry]:

@@ -152,20 +152,51 @@ def test_solve_takes_over_after_the_present_attempt_unless_that_fails(rig, fault
     assert table.starts == (1 if fault else 2)
 
 
-def test_start_takes_up_a_solve_that_paused(rig):
+@pytest.mark.parametrize(("error", "state"), [(NeedsOperator, "paused"), (HardwareFault, "fault")])
+def test_only_start_takes_up_a_solve_that_was_broken_off(rig, error, state):
     controller, table, _ = rig
     controller.start()
     settles(controller)
 
     def lost_piece():
         del table.start
-        raise NeedsOperator("put star_1 back")
+        raise error("put star_1 back")
 
     table.start = lost_piece
     controller.solve()
-    assert settles(controller) == ("paused", "put star_1 back")
+    assert settles(controller) == (state, "put star_1 back")
+    assert not controller.solve().success
+    assert not controller.reshuffle().success
     assert controller.start() == (True, "solving")
     assert settles(controller).state in ("solved", "stuck")
+
+
+def test_a_board_that_changes_while_the_agent_thinks_gives_no_trial(rig):
+    controller, table, logged = rig
+
+    def facts_then_a_hand():
+        facts = table.board.facts()
+        table.reshuffle()
+        return facts
+
+    table.facts = facts_then_a_hand
+    controller.start()
+    assert (settles(controller).state, logged()) == ("paused", 0)
+
+
+def test_forbidding_halts_and_only_a_later_start_counts(rig):
+    controller, table, _ = rig
+    table.events = [table.hang]
+    controller.start()
+    assert table.waiting.wait(30)
+    controller.forbid("a twin")
+    settles(controller)
+    assert controller.start() == (False, "a twin")
+    assert controller.health()[0].level == Level.ERROR
+    controller.forbid(None)
+    assert not controller.reshuffle().success
+    assert table.starts == 1
+    assert controller.start().success
 
 
 def test_a_full_log_stops_the_arm(rig, monkeypatch):

@@ -53,6 +53,13 @@ def test_nothing_moves_before_start_and_everything_stops_it(ros, tmp_path, reque
     assert "before start" in ros.trigger("cospal_agent/solve").message
     assert grbl.lines == []
 
+    twin = ros.node.create_publisher(String, "cospal_agent/progress", LATCHED)  # as a simulated agent has
+    ros.says("cospal_agent", "another cospal_agent")
+    assert not ros.trigger("cospal_agent/start").success
+    ros.node.destroy_publisher(twin)
+    ros.says("cospal_agent", "waiting for start")
+    assert grbl.lines == []
+
     start_moving()
     ros.trigger("cospal_agent/stop")
     reaches("stopped")

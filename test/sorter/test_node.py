@@ -2,6 +2,8 @@
 
 import json
 import resource
+import signal
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,10 +11,13 @@ import pytest
 pytest.importorskip("rclpy")
 
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from cospal_agent.board import Board
-from cospal_agent.running.trial_log import read_log
+from cospal_agent.grid_world import GridWorld
+from cospal_agent.running.session import Session
+from cospal_agent.running.trial_log import TrialLog, read_log
 from lab_common.node import LATCHED
 
 BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
@@ -75,6 +80,23 @@ def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_pa
     node.stop()
     assert read_log(log)[: len(kept)] == kept
     assert len(read_log(log)) == stopped["attempts"]
+
+
+def test_stop_wins_over_a_solve_that_waited_with_it(ros, tmp_path):
+    with closing(TrialLog(tmp_path / "t.jsonl", "grid")) as log:
+        session = Session(GridWorld(Board.load(BOARD)), log=log)
+        for _ in range(150):
+            session.step()
+    node = ros.start("cospal_agent", {"log": log.path, "board": BOARD, "rate": 0.001})
+    reaches = watch(ros)
+    clients = [ros.node.create_client(Trigger, f"cospal_agent/{name}") for name in ("solve", "stop")]
+    ros.wait(lambda: all(client.service_is_ready() for client in clients), "the services")
+    reaches(lambda p: p["state"] == "idle")
+    node.send_signal(signal.SIGSTOP)
+    replies = [client.call_async(Trigger.Request()) for client in clients]
+    node.send_signal(signal.SIGCONT)
+    ros.wait(lambda: all(reply.done() for reply in replies), "the replies")
+    reaches(lambda p: p["state"] == "stopped")
 
 
 def test_a_full_disk_stops_exploring_and_loses_no_trial(ros, tmp_path):

@@ -1,4 +1,6 @@
+import errno
 import json
+import os
 from contextlib import closing
 from pathlib import Path
 
@@ -34,6 +36,17 @@ def test_a_line_torn_by_a_crash_is_dropped_and_the_log_goes_on(path):
         assert log.earlier == whole[:2]
         log.append(*whole[2][1:])
     assert read_log(path) == whole
+
+
+def test_a_trial_that_met_a_full_disk_is_written_at_the_end(path, monkeypatch):
+    def no_room(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    with closing(TrialLog(path, "grid")) as log, monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", no_room)
+        with pytest.raises(OSError, match="No space"):
+            log.append(*log.earlier[0][1:])
+    assert read_log(path) == [*log.earlier, log.earlier[0]]
 
 
 @pytest.mark.parametrize(
