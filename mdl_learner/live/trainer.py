@@ -30,6 +30,7 @@ class Trainer:
         self._room, self._method, self._recorder = room, method, recorder
         self._behaviours: tuple[str, ...] = ()
         self._accuracy: float | None = None
+        self._notes: list[str] = []
         self._draft = self.path.with_name(f".{self.path.name}.draft")
         self._waiter = ThreadPoolExecutor(1)
         self._process: subprocess.Popen[str] | None = None
@@ -90,9 +91,10 @@ class Trainer:
         parts = [f"learned {', '.join(model.behaviours)}", f"saved to {self.path}"]
         if outcome.accuracy is not None:
             parts.append(f"cross-validated accuracy {outcome.accuracy:.0%}")
+        self._notes = outcome.notes
         if dropped := [name for name in self._behaviours if behaviour_key(name) not in kept]:
-            parts.append(f"dropped {', '.join(dropped)}, of which no window is left")
-        self.message = "; ".join(parts + outcome.notes)
+            self._notes.insert(0, f"dropped {', '.join(dropped)}, of which no window is left")
+        self.message = "; ".join(parts + self._notes)
         self.recogniser, self._behaviours, self._accuracy = recogniser, model.behaviours, outcome.accuracy
 
     def close(self) -> None:
@@ -107,6 +109,7 @@ class Trainer:
             "path": str(self.path),
             "learning": self.learning,
             "accuracy": self._accuracy,
+            "notes": self._notes,
             "message": self.message,
             "failed": self.failed,
         }

@@ -77,13 +77,9 @@ function outcome({ learning, accuracy, behaviours }) {
   return [html("span", {}, behaviours.length ? `Knows ${count(behaviours.length, "behaviour")}.` : "No model yet.")];
 }
 
-/** The learner's message, less what this panel shows already. */
-function remarks({ message, failed, behaviours, learning, path }) {
+function remarks({ message, failed, learning, notes }) {
   if (failed) return message;
-  if (learning || !behaviours.length) return "";
-  const shown = /^(learned |loaded |saved to |cross-validated accuracy \d+%$)/;
-  const plain = message.replace(behaviours.join(", "), "").replace(path, "");
-  return plain.split("; ").filter((part) => !shown.test(part)).join("; ");
+  return learning ? "" : notes.join("; ");
 }
 
 function showLearning({ model, windows }) {
