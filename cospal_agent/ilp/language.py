@@ -23,6 +23,7 @@ ANONYMOUS_BITS = 8.0  # for an unnamed output that has many answers
 CHOICE_BITS = 3.0  # for a call with many answers, whose outputs other literals may use
 MAX_BITS = 30
 MAX_VARIABLES = 300
+MAX_CALLS = 4000  # of one mode
 MAX_CONSTANTS = 200  # the commonest, for each argument
 
 Column = tuple[Predicate, int]
@@ -165,7 +166,7 @@ class Language:
                     yield from fill(more, total)
 
         if all(mode.types[place] in self._by_type for place in places):
-            yield from fill((), self._bias.surcharges.get(mode.predicate, 0))
+            yield from islice(fill((), self._bias.surcharges.get(mode.predicate, 0)), MAX_CALLS)
 
     def _relates(self, call: Call) -> bool:
         """Whether the call has two variables of one type, be they inputs or outputs."""

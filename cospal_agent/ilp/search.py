@@ -132,7 +132,7 @@ class _Subspace:
         self._seen: set[bytes] = set()
 
     def mask(self, rows: Iterable[int]) -> np.ndarray:
-        return self._table.truth[list(rows)][:, self._live].all(axis=0, keepdims=True)[0]
+        return np.logical_and.reduce(self._table.truth[list(rows)])[self._live]
 
     def count(self, masks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each clause's positives and negatives; the same with each literal added; which additions help."""

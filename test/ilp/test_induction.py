@@ -101,6 +101,12 @@ def test_exploding_bindings_are_skipped_with_a_warning(cli, write_task):
     assert "Covers 0 of 1 positive" in result.stdout
 
 
+def test_a_mode_with_countless_calls_is_cut_short(learn):
+    places, row = ", ".join(["+t"] * 16), ", ".join("a" * 16)
+    modes = f":- modeh(1, f({places})). :- modeb(1, g({places})). g({row})."
+    assert "g(" in learn(modes, f"f({row}).", f"f({row.replace('a', 'b')}).").split(":-")[1]
+
+
 @needs_prolog
 @pytest.mark.parametrize("seed", range(3))
 def test_prolog_agrees_on_theories_of_random_tasks(seed, write_task, tmp_path):
