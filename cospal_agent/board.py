@@ -10,6 +10,7 @@ from typing import Any
 
 from cospal_agent.world import Cell, Fact, Move
 from lab_common.errors import InputError
+from lab_common.files import user_path
 
 PAPER_SHAPE = (3, 8, 5)
 ORIENTATIONS = 10  # steps in a full turn
@@ -59,7 +60,7 @@ class Board:
         """The board in a YAML file. Kinds that differ only in case or outer spaces are one kind."""
         from cospal_agent.board_file import read_board
 
-        return read_board(Path(path).expanduser())
+        return read_board(user_path(path))
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Board":

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from pathlib import Path
 
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -16,11 +15,15 @@ from cospal_agent.running.session import Session, resumed_seed
 from cospal_agent.running.settings import AgentSettings
 from cospal_agent.running.trial_log import TrialLog
 from cospal_agent.world import Sorter
-from lab_common.files import state_folder
+from lab_common.files import state_folder, user_path
 from lab_common.health import Health
 from lab_common.node import LATCHED, LabNode, json_message
 
 PUBLISH_PERIOD = 0.1  # seconds
+FOREIGN_ARM = (
+    "motion.reset_service says that this agent is for a simulator, but another arm publishes its joint "
+    "states; run the simulation in a namespace of its own"
+)
 TWIN = (
     "another cospal_agent is in this namespace, and gets the same commands; end it, or give it a namespace "
     "of its own, then call start (one that was killed lingers for some seconds)"
@@ -33,9 +36,9 @@ class CospalAgent(LabNode):
         self._settings = settings = self.declare_settings(AgentSettings)
         board = Board.load(settings.board) if settings.board else None
         default_log = state_folder(self.get_namespace()) / f"trials_{settings.world}.jsonl"
-        self._log = TrialLog(Path(settings.log or default_log).expanduser(), settings.world)
+        self._log = TrialLog(user_path(settings.log or default_log), settings.world)
         seed = resumed_seed(settings.seed, self._log.earlier)
-        modes = Path(settings.modes).expanduser() if settings.modes else None
+        modes = user_path(settings.modes) if settings.modes else None
         world = self._make_world(board, seed)
         self._session = Session(world, settings.strategy, seed, modes, self._log.earlier, self._log)
         period = 1 / settings.rate if settings.rate and not settings.hardware else 0
@@ -81,18 +84,24 @@ class CospalAgent(LabNode):
     def _serve(
         self, command: Callable[[], Reply], _request: Trigger.Request, response: Trigger.Response
     ) -> Trigger.Response:
-        self._look_for_twin()
+        self._controller.forbid(self._obstacle())
         response.success, response.message = command()
         self._tick()
         return response
 
-    def _look_for_twin(self) -> None:
-        """A start that is meant for a simulation in this namespace would reach the real arm too."""
-        if self._settings.hardware:
-            self._controller.forbid(TWIN if self.count_publishers(self._progress.topic_name) > 1 else None)
+    def _obstacle(self) -> str | None:
+        """Why nothing may move, if a simulation and a real arm share this namespace."""
+        settings = self._settings
+        if settings.hardware and self.count_publishers(self._progress.topic_name) > 1:
+            return TWIN
+        if settings.world == "ros2_control" and settings.motion.reset_service:
+            arms = self.count_publishers(self.resolve_topic_name(settings.arm.joint_states_topic))
+            if arms > self.count_services(self.resolve_service_name(settings.motion.reset_service)):
+                return FOREIGN_ARM
+        return None
 
     def _tick(self) -> None:
-        self._look_for_twin()
+        self._controller.forbid(self._obstacle())
         self._controller.tick()
         # Progress is read first and sent last, so the theory and the board are never behind it.
         progress = {"world": self._settings.world, **self._controller.progress()}

@@ -12,9 +12,17 @@ from typing import Any
 from lab_common.errors import InputError
 
 
+def user_path(path: str | Path) -> Path:
+    """A path as someone typed it, with a leading ~ expanded."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:
+        raise InputError(f"{path}: no such user; for your own home folder write ~/") from None
+
+
 def state_folder(namespace: str = "/") -> Path:
     """Where the nodes of one ROS namespace keep what they store, unless told otherwise."""
-    ros_home = Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
+    ros_home = user_path(os.environ.get("ROS_HOME") or "~/.ros")
     return ros_home / "induction_lab" / namespace.strip("/")
 
 

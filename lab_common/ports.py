@@ -9,6 +9,7 @@ from pathlib import Path
 import serial
 
 from lab_common.errors import InputError
+from lab_common.files import user_path
 
 
 class PortError(InputError):
@@ -21,7 +22,7 @@ def open_port(port: str | Path, baud: int, timeout: float = 0.0) -> serial.Seria
     Reads wait for up to `timeout` seconds. Writes give up after a second, so that a stuck device cannot
     hang its driver.
     """
-    path = Path(port).expanduser()
+    path = user_path(port)
     try:
         return serial.Serial(str(path), baud, timeout=timeout, write_timeout=1.0, exclusive=True)
     except (OSError, termios.error) as error:

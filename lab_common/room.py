@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lab_common.errors import InputError
+from lab_common.files import user_path
 
 GAP = -1  # the token while any robot's place is unknown
 
@@ -61,7 +62,7 @@ class Room:
             return cls()
         from lab_common.settings import load_yaml
 
-        return load_yaml(Path(path).expanduser(), cls)
+        return load_yaml(user_path(path), cls)
 
     @property
     def section_count(self) -> int:

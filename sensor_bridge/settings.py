@@ -6,6 +6,7 @@ from typing import Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from lab_common.errors import InputError
+from lab_common.files import user_path
 from lab_common.room import Room
 from lab_common.settings import Settings, load_yaml, validated
 from sensor_bridge.fusion import RATE, STALE_AFTER, Mount
@@ -130,9 +131,9 @@ class BridgeSettings(Settings):
 
     def sensor_on(self, port: str) -> str | None:
         """The name of the first sensor on `port`, under any of the port's names."""
-        device = Path(port).expanduser().resolve()
+        device = user_path(port).resolve()
         for name, sensor in self.sensors.items():
-            if sensor.port and Path(sensor.port).expanduser().resolve() == device:
+            if sensor.port and user_path(sensor.port).resolve() == device:
                 return name
         return None
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 
 from cospal_agent.grbl.link import HOLD, RESET, Link
 from cospal_agent.grbl.replies import Triple
 from cospal_agent.grbl.settings import GrblSettings
 from cospal_agent.physical.arm import Check, Pose
 from cospal_agent.world import HardwareFault, Interrupted
+from lab_common.files import user_path
 from lab_common.health import Health, Level
 
 # GRBL's $ settings. The last four are those of x; y and z follow.
@@ -75,7 +75,7 @@ class Gantry:
         port, link = self._settings.port, self._link
         if self._fault:
             return Health("arm", Level.ERROR, f"{self._fault}; start will home it", {"port": port})
-        if not Path(port).expanduser().exists():
+        if not user_path(port).exists():
             return Health("arm", Level.ERROR, f"{port} is missing; plug the gantry in", {"port": port})
         if not link or not link.position:
             return Health("arm", Level.OK, "not homed yet", {"port": port})

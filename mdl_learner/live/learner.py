@@ -1,9 +1,8 @@
 """What the learner does with each thing that arrives, free of ROS."""
 
 import json
-from pathlib import Path
 
-from lab_common.files import state_folder
+from lab_common.files import state_folder, user_path
 from lab_common.health import Health, Level
 from lab_common.room import GAP, Room
 from mdl_learner.live.recorder import Recorder
@@ -22,8 +21,8 @@ class Learner:
     def __init__(self, settings: LearnerSettings, namespace: str) -> None:
         folder = state_folder(namespace)
         self.room = Room.load(settings.room)
-        self.recorder = Recorder(Path(settings.windows or folder / "windows.jsonl").expanduser(), self.room)
-        model = Path(settings.model or folder / "model.json").expanduser()
+        self.recorder = Recorder(user_path(settings.windows or folder / "windows.jsonl"), self.room)
+        model = user_path(settings.model or folder / "model.json")
         self.trainer = Trainer(model, self.room, settings.method, self.recorder)
         self._timeout = settings.token_timeout
         self._counts = dict.fromkeys(("received", "out_of_range", "lost", "time_jumps"), 0)

@@ -1,12 +1,12 @@
 """What to publish for a recording, reading by reading."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import Field
 
 from lab_common.errors import InputError
+from lab_common.files import user_path
 from lab_common.room import GAP, Room
 from lab_common.settings import Settings
 from mdl_learner.recordings import ReadOptions
@@ -39,10 +39,10 @@ class Script:
     def __init__(self, settings: ReplaySettings) -> None:
         if not settings.bag:
             raise InputError("set the parameter `bag` to the recording to replay")
-        path = Path(settings.bag).expanduser()
+        path = user_path(settings.bag)
         options = ReadOptions(
             room=Room.load(settings.room) if settings.room else None,
-            labels=Path(settings.labels).expanduser() if settings.labels else None,
+            labels=user_path(settings.labels) if settings.labels else None,
             token_topic=settings.token_topic or None,
             label_topic=settings.label_topic or None,
         )

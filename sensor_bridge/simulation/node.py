@@ -1,12 +1,11 @@
 """The simulated_room node."""
 
 import math
-from pathlib import Path
 
 from std_msgs.msg import String
 
 from lab_common.errors import InputError
-from lab_common.files import state_folder
+from lab_common.files import state_folder, user_path
 from lab_common.health import Health, Level
 from lab_common.node import LATCHED, LabNode
 from sensor_bridge.fusion import RATE
@@ -19,7 +18,7 @@ class SimulatedRoomNode(LabNode):
     def __init__(self) -> None:
         super().__init__("simulated_room")
         settings = self.declare_settings(SimulatorSettings)
-        folder = Path(settings.folder or state_folder(self.get_namespace()) / "ports").expanduser()
+        folder = user_path(settings.folder or state_folder(self.get_namespace()) / "ports")
         self._room = LiveRoom(settings, folder)
         self._truth = self.create_publisher(String, "simulated_room/behaviour", LATCHED)
         self.create_subscription(String, "simulated_room/command", self._on_command, 10)

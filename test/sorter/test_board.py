@@ -13,6 +13,11 @@ SAMPLE = Path(__file__).parents[1] / "samples" / "board_v1.yaml"
 shapes = st.tuples(st.integers(1, 6), st.integers(2, 8), st.integers(2, 5))
 
 
+def test_a_tilde_without_its_slash_is_named():
+    with pytest.raises(InputError, match=r"~board\.yaml: no such user"):
+        Board.load("~board.yaml")
+
+
 def test_the_version_1_sample():
     assert Board.load(SAMPLE) == Board(
         (2, 3, 4),
