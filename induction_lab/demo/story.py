@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import textwrap
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -87,10 +88,12 @@ def _solve(operator: Operator) -> None:
     operator.wait(lambda: operator.agent.get("state") == "learned", "the agent to finish exploring")
     _say(f"After {operator.agent['attempts']} attempts it has nothing left to test. Its rules:")
     for rule in operator.agent["rules"]:
-        _say(f"  - {rule['english']}")
+        _say(textwrap.fill(rule["english"], 100, initial_indent="  - ", subsequent_indent="    "))
     operator.call("cospal_agent/solve")
     operator.wait(lambda: operator.agent["state"] in ("solved", "stuck"), "the agent to solve the board")
     _say(f"cospal_agent/solve: {operator.agent['message']}")
+    for left in operator.agent["solution"]["left"]:
+        _say(f"  {left['piece']} stays out: {left['why']}")
 
 
 def _linger(operator: Operator) -> None:
