@@ -11,6 +11,7 @@ from ikpy.urdf.URDF import get_urdf_parameters
 
 from cospal_agent.physical.settings import BUILT_IN_ARMS
 from lab_common.errors import InputError
+from lab_common.files import user_path
 
 MAX_URDF_BYTES = 10_000_000
 NEWTON_STEPS = 30
@@ -45,7 +46,7 @@ class Kinematics:
     def __init__(
         self, urdf: str, base_link: str = "base_link", tool_link: str = "tool0", tool_length: float = 0.0
     ) -> None:
-        path = BUILT_IN_ARMS.get(urdf) or Path(urdf).expanduser()
+        path = BUILT_IN_ARMS.get(urdf) or user_path(urdf)
         joints = urdf_joints(path, base_link, tool_link)
         try:
             route = [base_link]
