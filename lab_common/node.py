@@ -13,6 +13,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_msgs.msg import String
 
+from lab_common.errors import InputError
 from lab_common.health import Health, Level
 from lab_common.settings import Settings, validated
 
@@ -55,6 +56,13 @@ class LabNode(Node):
             hint = "".join(f"; did you mean {match}?" for match in get_close_matches(name, declared, 1))
             self.get_logger().warning(f"no parameter is called {name}{hint}")
         return validated(kind, values, f"{self.get_fully_qualified_name()} parameters")
+
+    def refuse_second_source(self, topic: str) -> None:
+        """End this node if a lab is already running here, to keep our tokens out of its stored windows."""
+        if self.count_publishers(name := self.resolve_topic_name(topic)) > 1:
+            raise InputError(
+                f"a running lab already publishes {name}; end it, or launch with namespace:=NAME"
+            )
 
     def publish_health(self) -> None:
         """Publish `health` now, and log each part whose level has changed."""

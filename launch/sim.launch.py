@@ -1,6 +1,7 @@
 """The whole lab in simulation: the simulated room on pseudo-terminals, and the arm in Gazebo."""
 
 from launch import LaunchDescription
+from launch.actions import Shutdown
 from launch_ros.actions import Node
 
 from lab_common.files import state_folder
@@ -12,8 +13,9 @@ def nodes(lab: Lab) -> list[Node]:
     # What is learned in simulation is kept apart from what the real lab has stored.
     folder = state_folder(values["namespace"]) / "sim"
     ports = {f"sensor_{n}.port": str(folder / f"sensor_{n}") for n in (1, 2)}
+    room = {"room": values["room"], "folder": str(folder), "alone": "true"}
     return [
-        lab.node("simulated_room", [], {"room": values["room"], "folder": str(folder)}),
+        lab.node("simulated_room", [], room, on_exit=Shutdown()),  # as it does beside a real lab
         lab.node("sensor_bridge", [], {"room": values["room"], **ports}),
         lab.learner(model=str(folder / "model.json"), windows=str(folder / "windows.jsonl")),
         *sorter(lab, str(folder)),

@@ -11,6 +11,7 @@ from lab_common.loopback import private_network
 ROOT = Path(__file__).parents[1]
 
 os.environ.update(private_network(), OPENBLAS_NUM_THREADS="1")
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # as if activated
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 

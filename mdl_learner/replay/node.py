@@ -51,6 +51,8 @@ class BagReplay(LabNode):
         self.get_logger().info(f"played {self._played:,} of {self._script.readings:,} readings")
 
     def _tick(self) -> None:
+        if not self._played:
+            self.refuse_second_source(topics.TOKEN)
         now = time.monotonic()
         if self._due is None:
             self._due = now + SETTLE if self._learner_is_listening() else None

@@ -38,6 +38,7 @@ class SimulatorSettings(Settings):
         default=NOISE, ge=0, le=10, description="Standard deviation of each coordinate, in metres"
     )
     rig: Rig = Field(default=Rig.OVERLAPPING, description=f"What each sensor sees: {', '.join(Rig)}")
+    alone: bool = Field(default=False, description="End with an error if two bridges publish room/token")
 
     @field_validator("behaviours")
     @classmethod

@@ -23,6 +23,7 @@ class SimulatedRoomNode(LabNode):
         self._truth = self.create_publisher(String, "simulated_room/behaviour", LATCHED)
         self.create_subscription(String, "simulated_room/command", self._on_command, 10)
         self._steps = math.ceil(RATE * settings.speed / MAX_TIMER_RATE)
+        self._alone = settings.alone
         self._advance()
         self.create_timer(self._steps / (RATE * settings.speed), self._advance, clock=self.steady_clock)
 
@@ -34,6 +35,8 @@ class SimulatedRoomNode(LabNode):
         self._room.close()
 
     def _advance(self) -> None:
+        if self._alone:
+            self.refuse_second_source("room/token")
         if self._room.advance(self._steps):
             self._announce()
 

@@ -1,6 +1,5 @@
 """The manual's commands run, its links lead somewhere, and its reference is complete."""
 
-import os
 import re
 import subprocess
 import sys
@@ -19,7 +18,6 @@ def name(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=name)
 def test_the_examples_run(page, tmp_path):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     python = ""
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python":
@@ -32,7 +30,6 @@ def test_the_examples_run(page, tmp_path):
         result = subprocess.run(
             command,
             cwd=tmp_path,
-            env=os.environ | {"PATH": path},
             capture_output=True,
             text=True,
             check=False,

@@ -67,6 +67,13 @@ def test_sim_runs_the_room_and_the_agent(launch, ros):
     interrupt(process, nodes=5)
 
 
+def test_sim_ends_beside_a_running_lab(launch, ros):
+    ros.node.create_publisher(Int32, "room/token", 10)
+    process = launch("sim.launch.py", "sorter:=grid")
+    process.wait(60)
+    assert "a running lab already publishes" in process.output
+
+
 def test_replay_classifies_a_bag(launch, ros, cli):
     cli("simulate", "-o", "my bag", "--minutes", 2)
     cli("learn", "my bag", "-o", "model.json")

@@ -18,9 +18,9 @@ from sensor_bridge.simulation.live import SimulatorSettings
 DOCS = Path(__file__).parents[2] / "docs"
 INTRODUCTION = """# Commands
 
-Results go to standard output, and progress to standard error. Bad input gets one line that names the file, the place
-and the cause, and exit status 2. `DATA` is a [recording](recordings.md), and `MODEL` a [model file](models.md). Only
-`demo` needs ROS. This page is the output of `--help`.
+Results go to standard output, and progress to standard error. Bad input gets one line that names the
+file, the place and the cause, and exit status 2. `DATA` is a [recording](recordings.md), and `MODEL` a
+[model file](models.md). Only `demo` needs ROS. This page is the output of `--help`.
 """
 
 

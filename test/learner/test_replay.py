@@ -51,6 +51,18 @@ def test_a_replayed_bag_loses_no_token_and_gives_the_windows_of_reading_it(ros, 
     assert poses[-1].pose.position.x == 1.5
 
 
+def test_a_replay_refuses_to_mix_its_tokens_with_a_running_labs(ros):
+    from std_msgs.msg import Int32
+
+    write_bag(ros.folder / "bag", 6)
+    ros.node.create_publisher(Int32, "room/token", 10)
+    replay = ros.start("mdl_learner.replay", {"bag": ros.folder / "bag"})
+    ros.wait(lambda: replay.poll() is not None)
+    assert replay.returncode == 2
+    assert "played 0 of" in replay.output
+    assert "namespace:=" in replay.output
+
+
 def test_jumps_in_time_and_new_recordings_travel_as_gaps(tmp_path):
     rows = ["a,0,1,x", "a,0.2,2,x", "a,0.4,3,x", "a,0.6,4,x", "a,9,5,x", "b,0,6,x"]
     (tmp_path / "run.csv").write_text("\n".join(["recording,t,token,label", *rows]))
