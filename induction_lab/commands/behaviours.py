@@ -119,7 +119,7 @@ def classify(
     for window, answer in zip(windows, answers, strict=True):
         explanation = recognition.explain(model, window.symbols) if why else None
         if as_json:
-            place = {"start": window.start, "end": window.end}
+            place = {"start": window.start, "end": window.end, "place": window.place}
             print_json(answer.to_json() | place | ({"why": asdict(explanation)} if explanation else {}))
             continue
         verdict = f"{answer.behaviour} ({max(answer.probability.values()):.0%})"

@@ -20,6 +20,7 @@ PLACE = ["section heading", "section heading last"]
 COMPANY = [
     ["lead#", "lead# side#", "lead# crossed#", "lead# side# crossed#_coarse", "lead# side# meanwhile"],
     ["lead# side# recent#", "lead# side# quiet#", "lead# side# recent# quiet#"],
+    ["trail#", "trail# trail_side#"],
 ]
 
 

@@ -13,6 +13,7 @@ from mdl_learner.weighted.questions import Clock, Register, bands, spans
 
 FINE, MEDIUM, COARSE = Clock(Clock.STEPS), Clock(Clock.MEDIUM), Clock(Clock.COARSE)
 STAYS = (1, 2, 4, 8, 22, 50)
+TRAIL = 8  # readings by which a follower lags
 PACES = (0, 0.5, 0.75, 0.9, 1.1, 1.3, 2)
 
 _STAY = bands(STAYS) + 1
@@ -52,6 +53,8 @@ def registers(room: Room) -> dict[str, Register]:
         found |= {
             f"lead{other}": Register([f"{who} {lead}" for lead in leads]),
             f"side{other}": Register([f"{who} {side}" for side in sides]),
+            f"trail{other}": Register([f"{who} was {lead}" for lead in leads]),
+            f"trail_side{other}": Register([f"{who} was {side}" for side in sides]),
             f"crossed{other}": MEDIUM.register(f"{who} crossed"),
             f"crossed{other}_coarse": MEDIUM.register(f"{who} crossed", Clock.COARSE, f"crossed{other}"),
             f"recent{other}": Register([*recent, f"{who}'s veer came last", f"{who}'s crossing came last"]),
@@ -69,7 +72,7 @@ class Tracks:
     def __init__(self, room: Room, history: History, readings: Ints) -> None:
         self._history, self._readings = history, readings
         self._run = history.run[readings - 1]
-        by_run = cells(room, history.symbols)
+        self._cells = by_run = cells(room, history.symbols)
         self._steps = np.diff(by_run, prepend=by_run[..., :1])
         self._crossing = history.latest(self._steps != 0)
         self._values: dict[str, Ints] = {}
@@ -155,6 +158,14 @@ class Tracks:
 
     def side(self, other: int) -> Ints:
         return _across(self.value(f"lead{other}"))
+
+    def trail(self, other: int) -> Ints:
+        """Like `lead`, to where the other robot was a moment ago."""
+        then = self._history.run[self._readings - np.minimum(self._watched, TRAIL + 1)]
+        return ((_of(self._cells, other).take(then, axis=-1) - self.cell) * self.way).clip(-2, 2) + 2
+
+    def trail_side(self, other: int) -> Ints:
+        return _across(self.value(f"trail{other}"))
 
     def recent(self, other: int) -> Ints:
         last, theirs = self.value("last"), _of(self._age_moved, other) < self._age_moved
