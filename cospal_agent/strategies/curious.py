@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cospal_agent.learner import Learner
-from cospal_agent.strategies.doubt import assess
+from cospal_agent.strategies.doubt import UNTRIED_BITS, UNTRIED_DROP_BITS, assess
 from cospal_agent.strategies.sampling import sample
 from cospal_agent.trial import Trial
 from cospal_agent.view import View
@@ -19,7 +19,9 @@ WARM_UP = 45  # attempts in which surprises are taken at face value
 SET_UP_SPACING, SET_UP_TRIES = 5, 3
 SET_UP_BITS = 2.0  # by which an imagined board must beat the real one
 RECENT = 30  # attempts whose certainty counts towards finishing
-CALM_TO_FINISH, CERTAINTY_TO_FINISH = 100, 13.8
+MIN_CALM, MAX_CALM = 100, 300  # attempts for which the rules must stand
+CERTAINTY_TO_FINISH = 13.8  # at the median
+NEAR_MISS_CERTAINTY = UNTRIED_BITS + UNTRIED_DROP_BITS  # of an untried kind that misses a rule by one literal
 
 
 class _Ranking(NamedTuple):
@@ -36,14 +38,19 @@ class Curious:
         self._runners_up: list[Move] = []
         self._certainties: deque[float] = deque(maxlen=RECENT)
         self._theory = learner.theory
-        self._calm = 0
+        self._attempts = self._calm = 0
         self._last: Trial | None = None
         self._repeating = self._setting_up = self._pieces_move = False
 
     @property
     def finished(self) -> bool:
-        """The rules have long stood, and the most doubtful moves of the last boards were all but certain."""
-        return self._calm >= CALM_TO_FINISH and median(self._certainties or [0]) >= CERTAINTY_TO_FINISH
+        """The rules have stood as long as they took to find, and the last boards offered nothing new."""
+        learning = self._attempts - self._calm
+        return (
+            self._calm >= min(max(learning, MIN_CALM), MAX_CALM)
+            and median(self._certainties or [0]) >= CERTAINTY_TO_FINISH
+            and min(self._certainties) > NEAR_MISS_CERTAINTY
+        )
 
     def wants_reshuffle(self, attempts_on_board: int) -> bool:
         return self._calm >= CALM_TO_RESHUFFLE and not self._setting_up
@@ -66,6 +73,7 @@ class Curious:
     def observe(self, trial: Trial) -> None:
         taught = trial.legal != trial.predicted and self._learner.theory is not self._theory
         self._calm = 0 if taught else self._calm + 1
+        self._attempts += 1
         self._last, self._theory = trial, self._learner.theory
 
     def _worth_repeating(self, view: View) -> bool:

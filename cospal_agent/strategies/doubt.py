@@ -2,7 +2,8 @@
 
 A theory can be wrong about a move in two ways. A rule may have the wrong literals, which a committee of
 variants of the rule reveals. Or a whole rule or exception may be missing, which is the likelier, the fewer
-bits it takes to tell the move from the like moves that have been tried.
+bits it takes to tell the move from the like moves that have been tried. However many bits that is, a move
+close to a rule stays in doubt until one of its kind has been tried.
 """
 
 from typing import NamedTuple
@@ -21,6 +22,8 @@ MISSING_BITS = 6.0  # the price of supposing that anything is missing
 DROP_BITS = 1.5  # for each literal of the nearest rule that a missing rule would do without
 LINK_BITS = 5.0  # off the price of a relation between two things: exceptions tend to hinge on one
 SHARPNESS = 1.5  # above 1, one cheap condition counts for more than many dear ones
+MAX_LINK_BITS = 7  # dearer links do not set a kind of move apart
+UNTRIED_BITS, UNTRIED_DROP_BITS = 10.0, 2.0  # the most certainty about an untried kind; more for each miss
 NEVER = np.float32(1000)
 
 
@@ -34,6 +37,11 @@ def is_link(literal: Literal) -> bool:
     inputs = literal.call.inputs
     looked_up = [v for v in inputs if v.call and all(given.type != v.type for given in v.call.inputs)]
     return not literal.negated and len(inputs) == len(looked_up) == 2
+
+
+def cheap_links(learner: Learner) -> np.ndarray:
+    """Their rows in the learner's table."""
+    return np.flatnonzero(learner.mark(is_link) & (learner.table.bits <= MAX_LINK_BITS))
 
 
 def assess(learner: Learner, descriptions: np.ndarray, rng: np.random.Generator) -> Doubt:
@@ -109,7 +117,15 @@ def _missing_rule(learner: Learner, descriptions: np.ndarray) -> Doubt:
     relevant = rivals.any(axis=0)
     offers = np.where(descriptions[rows].T, price[rows], NEVER)
     bits = _condition_bits(offers, table.truth[rows][:, relevant], rivals[:, relevant], learner.error_bits)
-    return Doubt(MISSING_BITS + DROP_BITS * dropped + bits, allowed)
+    ceiling = np.where(_untried(learner, descriptions), UNTRIED_BITS + UNTRIED_DROP_BITS * dropped, NEVER)
+    return Doubt(np.minimum(MISSING_BITS + DROP_BITS * dropped + bits, ceiling), allowed)
+
+
+def _untried(learner: Learner, descriptions: np.ndarray) -> np.ndarray:
+    """Whether no trial is of the move's kind: alike in each literal of the rules, and in each cheap link."""
+    rows = [*cheap_links(learner), *(row for draft in learner.drafts for row in draft.rows)]
+    tried = set(map(bytes, np.packbits(learner.table.truth[rows], axis=0).T))
+    return np.array([bytes(kind) not in tried for kind in np.packbits(descriptions[rows], axis=0).T])
 
 
 def _savings(learner: Learner, rule: list[int], refused: np.ndarray) -> np.ndarray:

@@ -4,12 +4,11 @@ import numpy as np
 
 from cospal_agent.ilp.clauses import Literal
 from cospal_agent.learner import Learner
-from cospal_agent.strategies.doubt import is_link
+from cospal_agent.strategies.doubt import cheap_links
 from cospal_agent.view import View
 
 CANDIDATES = 120
 CHEAP_LITERALS, MIXED_LITERALS = 60, 14  # kinds of move are told apart by a few of the cheapest literals
-MAX_LINK_BITS = 7
 _EVENNESS = np.float32(0.7)  # 1 would draw every kind equally often, and 0 every move
 # The handicap of a move, by the literals that it fails in the nearest rule and by the links that it has.
 _BY_MISSES = np.float32(3) ** np.arange(256, dtype=np.float32).clip(max=9)
@@ -30,7 +29,7 @@ def sample(learner: Learner, view: View, rng: np.random.Generator) -> np.ndarray
     handicap = (np.bincount(kinds).astype(np.float32) ** _EVENNESS).take(kinds)
     if clauses:
         misses = [_total(view, [~grid.holds(literal) for literal in clause], np.uint8) for clause in clauses]
-        links = np.flatnonzero(learner.mark(is_link) & (table.bits <= MAX_LINK_BITS))
+        links = cheap_links(learner)
         handicap *= _BY_MISSES.take(np.min(misses, axis=0))
         handicap *= _BY_LINKS.take(_total(view, [grid.holds(table.literals[row]) for row in links], np.uint8))
     race = handicap * rng.standard_exponential(len(kinds), np.float32)
