@@ -58,6 +58,13 @@ def test_other_rules_are_learned_with_the_same_modes():
     assert result(agent.theory, VARIANTS["any-orientation"]).wrong_moves == 0
 
 
+def test_a_class_of_legal_moves_that_hides_among_failures_is_found():
+    # Putting a piece on itself fails, and is a case of "on a piece turned the same way" too.
+    rules = VARIANTS["stack-like-on-like"]
+    agent, _ = explore(GridWorld(rules=rules), 300)
+    assert result(agent.theory, rules).wrong_moves == 0
+
+
 def test_wrong_outcomes_are_tolerated():
     agent, _ = explore(GridWorld(noise=0.03), 400)
     assert result(agent.theory).f1 >= 0.99
