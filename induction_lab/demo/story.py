@@ -80,7 +80,9 @@ def _classify(operator: Operator) -> None:
             _say(f"  {seconds:4.0f} s  {Room().name(operator.token):5}  {behaviour:16}{current}")
             right += current == behaviour
             shown += 1
-    _say(f"{right} of {shown} agree.")
+    _say(
+        f"{right} of {shown} agree. Following a change takes some 20 s, and more teaching (--minutes) helps."
+    )
 
 
 def _solve(operator: Operator) -> None:

@@ -2,12 +2,17 @@ import re
 
 import pytest
 
+from sensor_bridge.simulation.behaviours import USUAL
+
 
 def test_the_demo_learns_classifies_and_solves(cli):
+    """The nodes run on the wall clock, so the accuracy varies from run to run; it has tests of its own."""
     pytest.importorskip("rclpy")
-    output = cli("demo", "--minutes", 3).stdout
-    right, shown = map(int, re.search(r"(\d+) of (\d+) agree", output).groups())
-    assert len(re.findall(r"^ +\d+ s  [a-d]{2} +\w+ +\w+$", output, re.MULTILINE)) == shown
-    assert right > shown / 5  # what one fixed answer would get
+    output = cli("demo", "--minutes", 2).stdout
+    assert f"learned {', '.join(sorted(USUAL))};" in output
+    rows = re.findall(r"^ +\d+ s  \S+ +(\w+) +(\w+)$", output, re.MULTILINE)
+    assert {truth for truth, _ in rows} == set(USUAL)
+    assert any(truth == answer for truth, answer in rows)
+    assert f"{sum(truth == answer for truth, answer in rows)} of {len(rows)} agree" in output
     assert "nothing left to test" in output
-    assert "cospal_agent/solve: " in output
+    assert "cospal_agent/solve: solved" in output
