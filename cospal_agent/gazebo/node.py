@@ -21,6 +21,8 @@ from lab_common.errors import InputError
 from lab_common.health import Health, Level
 from lab_common.node import LabNode
 
+LOOKS = 7  # a second apart: discovery can miss an announcement, and the next comes 3 s later
+
 
 class GazeboBridge(LabNode):
     def __init__(self) -> None:
@@ -87,7 +89,7 @@ class GazeboBridge(LabNode):
 
     def _may_publish(self) -> bool:
         """Not before the arm can obey, and never beside a real arm: either agent could be misled."""
-        return self._gazebo.ready and self._times_alone >= 2
+        return self._gazebo.ready and self._times_alone >= LOOKS
 
     def _has_company(self) -> bool:
         return self.count_publishers(self._joint_states.topic_name) > 1
