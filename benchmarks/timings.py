@@ -93,7 +93,7 @@ def api(folder: Path, size: int) -> Iterator[tuple[str, str]]:
     agent = Agent(GridWorld(seed=71))
     for _ in range(300):
         agent.step()
-    world = GridWorld(random_board(random.Random(71), SHAPES[size], solvable=True))
+    agent.world = world = GridWorld(random_board(random.Random(71), SHAPES[size], solvable=True))
     yield "`Agent.step`, mean of the first 50", timed(Agent(GridWorld(shape=SHAPES[size])).step, times=50)
     yield "`Theory.legal_moves`", timed(lambda: agent.theory.legal_moves(world))
     yield "`solve`", timed(lambda: solve(world, agent))

@@ -11,6 +11,7 @@ from cospal_agent.solving.goals import assign, reachable_holes
 from cospal_agent.solving.planner import plan
 from cospal_agent.solving.reasons import why_left
 from cospal_agent.world import BoardReset, Cell, Move, Sorter
+from lab_common.errors import InputError
 
 if TYPE_CHECKING:
     from cospal_agent import Theory
@@ -132,6 +133,8 @@ class Solver:
 
 def solve(world: Sorter, learner: Learner) -> Solution:
     """Put every piece that can go into a hole there."""
+    if getattr(learner, "world", world) is not world:
+        raise InputError("the agent would move the pieces of another world; set agent.world to this one")
     solver = Solver(world, learner)
     for _ in solver:
         pass

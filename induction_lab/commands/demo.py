@@ -18,7 +18,7 @@ def demo(
         bool, typer.Option("--watch", help="Serve the live page, and run until Ctrl-C.")
     ] = False,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The live page's port; 0 for any.")] = 8080,
-    minutes: Annotated[int, typer.Option(min=1, help="Simulated minutes to label of each behaviour.")] = 5,
+    minutes: Annotated[int, typer.Option(min=1, help="Simulated minutes to label of each behaviour.")] = 7,
     seed: SeedOption = 0,
 ) -> None:
     """Run all three nodes on simulated hardware: label, learn, classify live, and solve the sorter."""

@@ -10,11 +10,11 @@ from induction_lab.demo.node import Operator
 from induction_lab.demo.processes import Processes
 from lab_common.loopback import private_network
 from lab_common.room import Room
-from sensor_bridge.simulation.behaviours import USUAL
 
 RATE = 5  # readings in a simulated second
 MINUTE = 60 * RATE
 SPEED = 50  # times real time
+BEHAVIOURS = ("wall_following", "chasing", "avoiding", "patrolling")
 ROOM_NODES = ("sensor_bridge.simulation", "sensor_bridge")
 
 
@@ -59,19 +59,19 @@ def _perform(operator: Operator, behaviour: str) -> None:
 def _teach(operator: Operator, minutes: int) -> None:
     _say(f"\nLabelling {minutes} one-minute windows of each behaviour, at {SPEED} times real time:")
     for number in range(1, minutes + 1):
-        for behaviour in USUAL:
+        for behaviour in BEHAVIOURS:
             _perform(operator, behaviour)
             operator.say("behaviour/label", behaviour)
             operator.wait_readings(MINUTE)
             operator.say("behaviour/label", "")
-        _say(f"  round {number}: {', '.join(USUAL)}")
+        _say(f"  round {number}: {', '.join(BEHAVIOURS)}")
     _say(f"mdl_learner/learn: {operator.call('mdl_learner/learn')}")
 
 
 def _classify(operator: Operator) -> None:
     _say(f"\nLive, on runs that it has not seen:\n  {'time':>6}  token  {'truth':16}behaviour/current")
     first, right, shown = operator.readings, 0, 0
-    for behaviour in USUAL:
+    for behaviour in BEHAVIOURS:
         _perform(operator, behaviour)
         for _ in range(4):
             operator.wait_readings(MINUTE // 3)

@@ -2,16 +2,16 @@ import re
 
 import pytest
 
-from sensor_bridge.simulation.behaviours import USUAL
+BEHAVIOURS = ["avoiding", "chasing", "patrolling", "wall_following"]
 
 
 def test_the_demo_learns_classifies_and_solves(cli):
     """The nodes run on the wall clock, so the accuracy varies from run to run; it has tests of its own."""
     pytest.importorskip("rclpy")
     output = cli("demo", "--minutes", 2).stdout
-    assert f"learned {', '.join(sorted(USUAL))};" in output
+    assert f"learned {', '.join(BEHAVIOURS)};" in output
     rows = re.findall(r"^ +\d+ s  \S+ +(\w+) +(\w+)$", output, re.MULTILINE)
-    assert {truth for truth, _ in rows} == set(USUAL)
+    assert {truth for truth, _ in rows} == set(BEHAVIOURS)
     assert any(truth == answer for truth, answer in rows)
     assert f"{sum(truth == answer for truth, answer in rows)} of {len(rows)} agree" in output
     assert "nothing left to test" in output

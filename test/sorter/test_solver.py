@@ -8,10 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cospal_agent import Agent
 from cospal_agent.board import Board, Hole, Piece, ends
 from cospal_agent.grid_world import SORTERS, GridWorld, only, paper_rules
 from cospal_agent.random_boards import random_board
 from cospal_agent.solving import solve
+from lab_common.errors import InputError
 
 SQUARE_HOLE = Hole("square", (0, 0))
 
@@ -134,3 +136,8 @@ def test_a_piece_that_cannot_be_uncovered():
     solution = solved(Board(holes=[SQUARE_HOLE], pieces=pieces), glued)
     assert solution.steps == ()
     assert solution.left["square_1"] == "no way was found to bring it to the square hole at (0, 0)"
+
+
+def test_an_agent_of_another_world_is_refused():
+    with pytest.raises(InputError, match="another world"):
+        solve(GridWorld(seed=1), Agent(GridWorld()))
