@@ -16,7 +16,7 @@ from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import read_log
 from cospal_agent.solving import solve
 
-THEORIES, ATTEMPTS = 5, 300
+THEORIES = 5
 # The shape, whether every piece has a hole, and how many boards.
 CASES = [((3, 8, 5), True, 100), ((3, 8, 5), False, 100), ((10, 10, 5), True, 5)]
 
@@ -62,7 +62,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         logs = [Path(folder) / f"trials{seed}.jsonl" for seed in range(THEORIES)]
         for seed, log in enumerate(logs):
-            run(*LAB, "explore", "--attempts", ATTEMPTS, "--seed", seed, "--log", log)
+            run(*LAB, "explore", "--seed", seed, "--log", log)
         print_table(["Command", "Time", "Memory"], command_rows(logs[0]))
         header = ["Board", "Pieces", "Finished", "Moves, mean", "Failed moves", "CPU a board, median"]
         print_table(header, solving_rows(logs))

@@ -19,7 +19,7 @@ WARM_UP = 45  # attempts in which surprises are taken at face value
 SET_UP_SPACING, SET_UP_TRIES = 5, 3
 SET_UP_BITS = 2.0  # by which an imagined board must beat the real one
 RECENT = 30  # attempts whose certainty counts towards finishing
-MIN_CALM, MAX_CALM = 100, 300  # attempts for which the rules must stand
+MIN_CALM, MAX_CALM = 200, 300  # attempts for which the rules must stand
 CERTAINTY_TO_FINISH = 13.8  # at the median
 NEAR_MISS_CERTAINTY = UNTRIED_BITS + UNTRIED_DROP_BITS  # of an untried kind that misses a rule by one literal
 
