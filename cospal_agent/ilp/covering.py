@@ -33,6 +33,15 @@ class Covering:
         self._criteria, self._rng = criteria, rng
         self._coverage: dict[Draft, np.ndarray] = {}
 
+    def learn(self, starts: int, effort: int, patience: int) -> list[Draft]:
+        """The shortest of several theories learned from nothing. One with no exception is enough."""
+        theories = []
+        for _ in range(starts):
+            theories.append(self.revise([], effort, patience))
+            if not self._errors(theories[-1]):
+                break
+        return min(theories, key=self.bits)
+
     def revise(self, theory: Sequence[Draft], effort: int, patience: int = MAX_FAILURES) -> list[Draft]:
         """Mend the theory, then make `effort` attempts to improve it. The widest clause comes first."""
         best = self._cover(theory, theory, self._positives > 0, patience)
@@ -47,9 +56,7 @@ class Covering:
         return sorted(best, key=lambda draft: -self._positives[self._covered([draft])].sum())
 
     def bits(self, theory: Sequence[Draft]) -> float:
-        covered = self._covered(theory)
-        errors = self._positives[~covered].sum() + self._negatives[covered].sum()
-        total = self._criteria.error_bits * float(errors)
+        total = self._criteria.error_bits * self._errors(theory)
         paid = set()
         for table, rows in theory:
             total += CLAUSE_BITS + sum(table.choices.values())
@@ -57,6 +64,10 @@ class Covering:
                 total += REUSE_BITS if (table, row) in paid else float(table.bits[row])
                 paid.add((table, row))
         return total
+
+    def _errors(self, theory: Sequence[Draft]) -> float:
+        covered = self._covered(theory)
+        return float(self._positives[~covered].sum() + self._negatives[covered].sum())
 
     def _pick(self, theory: list[Draft]) -> tuple[list[Draft], bool]:
         """One to three clauses to learn afresh, and whether the old ones may serve as hints."""

@@ -27,7 +27,7 @@ MAX_TABLES = 400
 MAX_BINDINGS = 100_000  # in one table
 MAX_CELLS = 400_000_000  # in all tables
 EXACT_BITS, NOISY_BITS = 200.0, 8.0  # the price of an exception
-EFFORT = 8
+STARTS, EFFORT = 6, 8
 PATIENCE = 10
 
 
@@ -61,7 +61,10 @@ def induce(task: Task, seed: int = 0) -> Induced:
             window[rng.permutation(np.flatnonzero(wanted & kind))[:WINDOW]] = True
         weights = positive[window].astype(np.float32)
         covering = Covering(space.root(examples[window]), weights, 1 - weights, criteria, rng)
-        clauses = [_with_ties(draft, len(weights), bias) for draft in covering.revise([], EFFORT, PATIENCE)]
+        drafts = covering.learn(STARTS, EFFORT, PATIENCE)
+        clauses = [
+            _with_ties(_with_shared(d, drafts, len(weights), bias), len(weights), bias) for d in drafts
+        ]
         coverage = [_covers(clause, facts, examples, bias) for clause in clauses]
         wanted = (np.any([*coverage, np.zeros_like(window)], axis=0) != positive) & ~window
         if not wanted.any():
@@ -70,6 +73,18 @@ def induce(task: Task, seed: int = 0) -> Induced:
     covered = np.any([*(coverage[n] for n in sound), np.zeros_like(window)], axis=0)
     positives, negatives = ((int(covered[kind].sum()), int(kind.sum())) for kind in (positive, ~positive))
     return Induced([clauses[n] for n in sound], positives, negatives, space.truncated)
+
+
+def _with_shared(draft: Draft, theory: list[Draft], examples: int, bias: Bias) -> Draft:
+    """A clause with few examples keeps those conditions of the widest clause that all of them meet."""
+    table, rows = draft
+    covered = table.covered(rows, examples)
+    for row in sorted(theory[0].rows) if theory[0].table is table else ():
+        more = rows | {row}
+        fits = length(table.clause(more)) <= (bias.length or np.inf)
+        if fits and np.array_equal(table.covered(more, examples), covered):
+            rows = more
+    return Draft(table, rows)
 
 
 def _with_ties(draft: Draft, examples: int, bias: Bias) -> Clause:

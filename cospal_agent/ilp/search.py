@@ -161,5 +161,7 @@ class _Subspace:
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:
-    top = np.argpartition(-values, count)[:count] if len(values) > count else np.arange(len(values))
-    return top[np.lexsort((top, -values[top]))]
+    """Ties go to the first. `argpartition` would settle them differently for each NumPy and processor."""
+    least = np.partition(values, -count)[-count] if len(values) > count else -np.inf
+    top = np.flatnonzero(values >= least)
+    return top[np.argsort(-values[top], kind="stable")[:count]]

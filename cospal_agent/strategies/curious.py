@@ -87,7 +87,7 @@ class Curious:
         drawn = view.moves(sample(self._learner, view, self._rng))
         moves = np.vstack([drawn, *filter(view.contains, extras)])
         doubt = assess(self._learner, self._learner.describer.describe(view.bind(moves)), self._rng)
-        order = np.argsort(doubt.certainty + 0.01 * self._rng.random(len(moves)))
+        order = np.argsort(doubt.certainty + 0.01 * self._rng.random(len(moves)), kind="stable")
         return _Ranking(moves[order], doubt.certainty[order], doubt.allowed[order])
 
     def _set_up(self, view: View, now: _Ranking) -> tuple[Move, _Ranking] | None:

@@ -33,7 +33,7 @@ def sample(learner: Learner, view: View, rng: np.random.Generator) -> np.ndarray
         handicap *= _BY_MISSES.take(np.min(misses, axis=0))
         handicap *= _BY_LINKS.take(_total(view, [grid.holds(table.literals[row]) for row in links], np.uint8))
     race = handicap * rng.standard_exponential(len(kinds), np.float32)
-    return np.argpartition(race, min(CANDIDATES, len(race) - 1))[:CANDIDATES]
+    return np.sort(np.argpartition(race, min(CANDIDATES, len(race) - 1))[:CANDIDATES])
 
 
 def _total(view: View, arrays: list[np.ndarray], dtype: type) -> np.ndarray:
