@@ -9,7 +9,7 @@ import numpy as np
 from mdl_learner.weighted.history import Floats
 
 PRIORS = np.array([0.15, 0.7, 3, 12, 50])
-MIN_SHARE = 0.1  # a machine less likely than this to pay its price is dropped
+MIN_SHARE = 0.02  # a machine less likely than this to pay its price is dropped
 
 
 def weights(yes: Floats, asked: Floats, chance: Floats) -> Floats:
@@ -25,7 +25,7 @@ def saving(yes: Floats, asked: Floats, chance: Floats) -> Floats:
     return nats / np.log(2)
 
 
-def mixture(saved: Floats, price: float) -> tuple[Floats, Floats]:
+def mixture(saved: Floats, price: Floats) -> tuple[Floats, Floats]:
     """Mix the priors, and doing without the machine, by description length: shares, and the bits saved."""
     best = np.maximum(saved.max(axis=0), price)
     shares = np.exp2(saved - best) / len(PRIORS)

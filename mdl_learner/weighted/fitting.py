@@ -14,25 +14,28 @@ from mdl_learner.weighted.history import Floats, Ints, distinct, sums
 from mdl_learner.weighted.questions import Asked, Machine, Question
 from mdl_learner.weighted.sample import Sample
 
-MIN_WEIGHT = 0.03  # bits; states that weigh less are merged into one that weighs nothing
+MIN_WEIGHT = 0.02  # bits; states that weigh less are merged into one that weighs nothing
 ROUNDS = 2
 STRIDE = 0.55  # machines overlap, so each round moves a weight only part of the way
 FREE_REGISTERS = 2  # naming a machine costs a bit for each register; one with this many starts at evens
+# A few strings may agree by chance on which robot does what, and along which axis.
+ASYMMETRY = 12  # further bits for each register of a scope
+FADE = 0.75  # the part of those that is left after each string of the behaviour
 TINY = 1e-7
 
 
 class QuestionFit:
     """The weights for one question, refined a round at a time."""
 
-    def __init__(self, asked: Asked, sample: Sample, behaviours: int) -> None:
+    def __init__(self, asked: Asked, sample: Sample) -> None:
         self._question, self._answer, self._sample = asked.question, asked.answer, sample
         self._piece = sample.piece[asked.reading]
         self._weight = sample.weight[asked.reading]
-        self._behaviour, self._behaviours = sample.behaviour[self._piece], behaviours
+        self._behaviour, self._behaviours = sample.behaviour[self._piece], len(sample.lessons)
         yes, no = (self._weight[answers].sum(dtype=float) + 0.5 for answers in (asked.answer, ~asked.answer))
         self._base = np.float32(np.log2(yes / no))
         panels = range(len(asked.question.panels))
-        self._panels = [_Panel(asked, panel, self._behaviour, behaviours) for panel in panels]
+        self._panels = [_Panel(asked, panel, self._behaviour, sample.lessons) for panel in panels]
         self._fits = [fit for panel in self._panels for fit in panel.fits]
 
     def start(self, trust: Floats) -> None:
@@ -94,8 +97,8 @@ class QuestionFit:
 class _Panel:
     """Rows that agree in behaviour and in the panel's state are pooled into one cell."""
 
-    def __init__(self, asked: Asked, panel: int, behaviour: Ints, behaviours: int) -> None:
-        question = asked.question
+    def __init__(self, asked: Asked, panel: int, behaviour: Ints, lessons: Ints) -> None:
+        question, behaviours = asked.question, len(lessons)
         finest = question.finest(question.machines(panel))
         states, state = distinct(asked.states(finest), question.size(finest))
         cells, self._cell = distinct(state * behaviours + behaviour, len(states) * behaviours)
@@ -104,7 +107,7 @@ class _Panel:
         values = question.values(finest, states)
         offers = [((), True), *((scope, False) for scope in question.scopes)]
         self.fits = [
-            _MachineFit(question, scope, machine, shared, values, (self._state, owner))
+            _MachineFit(question, scope, machine, shared, values, (self._state, owner), lessons)
             for scope, shared in offers
             for machine in question.panels[panel]
         ]
@@ -152,9 +155,9 @@ class _MachineFit:
         shared: bool,
         values: dict[str, Ints],
         cells: tuple[Ints, Ints],
+        lessons: Ints,
     ) -> None:
         self.machine, self.shared = (*scope, *registers), shared
-        self._naming = len(self.machine) - FREE_REGISTERS
         panel_state, behaviour = cells
         states = np.broadcast_to(question.state(self.machine, values.__getitem__), panel_state[-1] + 1)
         self.states, self.state_of_panel = distinct(states, question.size(self.machine))
@@ -168,6 +171,8 @@ class _MachineFit:
         copy = self.owner * question.size(scope) + self.states[self.state] // question.size(registers)
         new_copy = np.diff(copy, prepend=-1) != 0
         self._copy_starts, self._copy = np.flatnonzero(new_copy), np.cumsum(new_copy) - 1
+        doubt = ASYMMETRY * FADE ** lessons[self.owner[new_copy]]
+        self._naming = len(self.machine) - FREE_REGISTERS + len(scope) * doubt
         self.bits = np.zeros(len(entries))
 
     def count(self, asked: Floats, yes: Floats) -> None:

@@ -33,7 +33,7 @@ def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induce
     recordings = np.array([lesson.recording for lesson in lessons])
     sample = draw([lesson.symbols for lesson in lessons], behaviours, recordings)
     asked = scheme.ask(sample.history, np.flatnonzero(sample.weight))
-    fits = [QuestionFit(rows, sample, len(names)) for rows in asked if len(rows.answer)]
+    fits = [QuestionFit(rows, sample) for rows in asked if len(rows.answer)]
     survey = Survey(sample)
 
     bits, held_out = _try_out(fits, sample, progress)

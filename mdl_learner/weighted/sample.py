@@ -26,6 +26,7 @@ class Sample:
     piece: Ints  # for each reading of the history: which piece it is in
     weight: Floats  # for each reading: how many it stands for in its piece. Most stays have 0.
     cuts: int  # the number of times that each string occurs
+    lessons: Ints  # for each behaviour: how many strings it has
 
 
 def draw(strings: Sequence[Ints], behaviours: Ints, recordings: Ints) -> Sample:
@@ -43,7 +44,8 @@ def draw(strings: Sequence[Ints], behaviours: Ints, recordings: Ints) -> Sample:
     string, start, end, fold = string[kept], start[kept], end[kept], fold[kept]
     history = History([strings[i][a:b] for i, a, b in zip(string, start, end, strict=True)])
     piece = np.repeat(np.arange(len(string)), end - start)
-    return Sample(history, string, behaviours[string], fold, end - start, piece, _thin(history), cuts)
+    weight, lessons = _thin(history), np.bincount(behaviours)
+    return Sample(history, string, behaviours[string], fold, end - start, piece, weight, cuts, lessons)
 
 
 def _cut(lengths: Ints, random: np.random.Generator) -> tuple[Ints, Ints, Ints]:

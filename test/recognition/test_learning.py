@@ -44,6 +44,13 @@ def test_the_least_data_gives_a_model(strings):
     assert model.concepts["b0"].prototypes(1)[0].symbols[0] == 3
 
 
+@pytest.mark.parametrize("seed", [40, 100])
+def test_roles_that_agree_by_chance_in_a_few_windows_are_not_learned(seed):
+    behaviours = ["guarding", "avoiding", "chasing", "random_walking"]
+    model = learn(simulated(Room(), behaviours, 4, 300, seed), Room())
+    assert evaluate(model, simulated(Room(), behaviours, 20, 150, 1000)).accuracy > 0.7
+
+
 def test_a_mirrored_behaviour_is_recognised_unless_place_is_what_tells_them_apart():
     def pacing(route, stays):
         return np.tile(np.repeat(route, stays), 300 // sum(stays))
