@@ -71,6 +71,7 @@ class Handler:
         """Finish with a piece that a halt left in the gripper, unless someone has taken it out."""
         if (piece := self.held) and self._is_in_hand(pieces[piece.name]):
             self.plan_around(pieces)
+            self._perception.snap(self._standing)  # only pieces on the grid are sure to be out of the way
             self._arm.grip(True, self.check)  # the halt may have come while the fingers moved
             self.set_down(piece, piece.cell[:2])
         self.held = None

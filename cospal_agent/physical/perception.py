@@ -125,7 +125,7 @@ class Perception:
         return pieces
 
     def snap(self, pieces: Pieces) -> Board:
-        """The board that these poses show. LostPiece if a piece is in no cell."""
+        """The board with just these pieces on it. LostPiece if one is in no cell."""
         columns = {name: self._column(name, seen) for name, seen in pieces.items()}
         upwards = sorted(pieces, key=lambda name: (columns[name], pieces[name].z))
         cells = {}
@@ -135,6 +135,7 @@ class Perception:
         snapped = (
             replace(piece, cell=cells[piece.name], orientation=self._orientation(piece, pieces[piece.name]))
             for piece in self._board.pieces
+            if piece.name in pieces
         )
         return replace(self._board, pieces=tuple(snapped))
 

@@ -156,6 +156,23 @@ def test_a_piece_that_someone_moves_halts_the_arm():
     assert not table.crashes
 
 
+def test_a_held_piece_is_not_put_back_until_the_others_are_on_the_grid():
+    world, rig, table = set_up()
+    world.attempt((1, 1, 1, 2, 1, 1))
+    board = world.board
+    when_carrying(rig, lambda: table.pieces["bar_1"].__setitem__(1, 0.05))  # towards where square_1 was
+    with pytest.raises(NeedsOperator, match="bar_1 moved"):
+        world.attempt((2, 0, 1, 0, 7, 1))
+    steps = rig.steps
+    with pytest.raises(NeedsOperator, match="bar_1 is 40 mm from the centre"):
+        world.start()
+    assert (rig.steps, table.held) == (steps, "square_1")
+    table.pieces["bar_1"][1] = 0.09
+    world.start()
+    assert world.board == board
+    assert not table.crashes
+
+
 def test_a_piece_moved_between_the_facts_and_the_attempt_gives_no_verdict():
     world, _, table = set_up()
     world.facts()
