@@ -51,8 +51,11 @@ class Handler:
         else:
             self.let_go()
 
-    def set_down(self, piece: Piece, column: Column) -> None:
-        """Lower the held piece to just above what is in `column`, let gravity do the rest, and retreat."""
+    def set_down(self, piece: Piece, column: Column) -> Seen:
+        """Lower the held piece to just above what is in `column`, let gravity do the rest, and retreat.
+
+        A wrist turns it back to `piece.orientation`. Returns how it was seen just before it was let go.
+        """
         x, y = self._centre(column)
         turn = self._perception.turn_error(piece, self._perception.glance()[piece.name])
         over = self._travel(Pose(x, y, 0, self._pose().yaw - turn))
@@ -60,12 +63,14 @@ class Handler:
         if not self._is_in_hand(seen) or seen.tilt > self._max_tilt:
             self.held = None
             raise LostPiece(f"{piece.name} has slipped in the gripper, or out of it")
-        # It may have crept between the fingers: it is the piece that must be centred, and clear.
+        # It may have crept between the fingers: it is the piece that must be centred, straight and clear.
         hang = max(self._hang(), over.z - seen.z + self._table.piece_height)
         height = self._surface(column) + hang + self._motion.drop
-        release = Pose(2 * x - seen.x, 2 * y - seen.y, height, over.yaw)
-        self._go(release)
-        self.let_go(above=release.z + self._table.grip_depth)
+        yaw = over.yaw - self._perception.turn_error(piece, seen)
+        self._go(Pose(2 * x - seen.x, 2 * y - seen.y, height, yaw))
+        released = self._perception.look(self.check)[piece.name]
+        self.let_go(above=height + self._table.grip_depth)
+        return released
 
     def put_back(self, pieces: Pieces) -> None:
         """Finish with a piece that a halt left in the gripper, unless someone has taken it out."""

@@ -140,8 +140,16 @@ class Perception:
         return replace(self._board, pieces=tuple(snapped))
 
     def turn_error(self, piece: Piece, seen: Seen) -> float:
-        """How far the piece is turned past its orientation."""
-        return self._orient(piece.kind, seen.yaw)[1]
+        """How far the piece is turned past `piece.orientation`, even if another is nearer."""
+        symmetry = self._table.symmetry(piece.kind)
+        return wrapped(seen.yaw - piece.orientation * STEP, math.tau / symmetry) if symmetry else 0.0
+
+    def check_turn(self, piece: Piece, seen: Seen) -> None:
+        """LostPiece unless the piece is seen at `piece.orientation`."""
+        if abs(error := math.degrees(self.turn_error(piece, seen))) > self._settings.angle_tolerance:
+            raise LostPiece(
+                f"{piece.name} is turned {error:+.0f} degrees from orientation {piece.orientation}"
+            )
 
     def _on_board(self, sightings: Mapping[str, Sighting]) -> Iterator[tuple[str, Seen]]:
         times, positions, quaternions = zip(*sightings.values(), strict=True)
@@ -180,11 +188,8 @@ class Perception:
             expected, layer = top + height, layer + 1
 
     def _orientation(self, piece: Piece, seen: Seen) -> int:
-        orientation, error = self._orient(piece.kind, seen.yaw)
-        if abs(error) > math.radians(self._settings.angle_tolerance):
-            raise LostPiece(
-                f"{piece.name} is turned {math.degrees(error):+.0f} degrees from orientation {orientation}"
-            )
+        orientation = self._orient(piece.kind, seen.yaw)[0]
+        self.check_turn(replace(piece, orientation=orientation), seen)
         return orientation
 
     def _orient(self, kind: str, yaw: float) -> tuple[int, float]:

@@ -67,7 +67,7 @@ class PhysicalWorld:
             pass
 
     def attempt(self, move: Move) -> bool:
-        """Legal if the piece comes to rest in the target cell, and the board has changed."""
+        """Legal if the piece comes to rest in the target cell, and was not there before."""
         source, target = ends(move)
         with self._acting():
             before = self._before_move = self._survey()
@@ -78,7 +78,7 @@ class PhysicalWorld:
             # On top of a full stack the piece would be off the grid, so it goes back.
             column = source[:2] if self._is_full(before, target[:2]) else target[:2]
             if piece:
-                self._handler.set_down(piece, column)
+                self._perception.check_turn(piece, self._handler.set_down(piece, column))
             self._perception.look(self._handler.check)
             after = self._survey()
             if piece is None:
@@ -86,7 +86,10 @@ class PhysicalWorld:
             rests_at = next(other.cell for other in after.pieces if other.name == piece.name)
             if rests_at[:2] != column:
                 raise LostPiece(f"{piece.name} was let go over {column}, and is at {rests_at}")
-            return rests_at == target and after != before
+            # Gravity may turn a piece. Only at a hole of its kind could that have decided the outcome.
+            if (hole := before.hole_at.get(column)) and hole.kind == piece.kind:
+                self._perception.check_turn(piece, self._perception.glance()[piece.name])
+            return rests_at == target and target != source
 
     def reshuffle(self) -> None:
         """Move a few pieces with the arm, each onto the bare board or another piece; or ask the operator."""

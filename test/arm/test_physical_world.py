@@ -220,6 +220,54 @@ def test_a_wrist_straightens_a_piece_that_is_a_little_turned():
     assert world.attempt(INSERTION)
 
 
+def twist(table, name, degrees):
+    table.pieces[name][3] += math.radians(degrees)
+
+
+def uncovered_triangle(wrist=True):
+    """A triangle's orientations are 12 degrees apart, so a twist easily looks like the next one."""
+    return set_up(BOARD.moved((1, 5, 2, 0, 0, 1)), wrist)
+
+
+@pytest.mark.parametrize("degrees", [4, 8, 24])
+@pytest.mark.parametrize("past_x", [0.0, 0.1], ids=["lifting", "travelling"])
+def test_a_wrist_undoes_a_twist_in_the_gripper(degrees, past_x):
+    world, rig, table = uncovered_triangle()
+
+    def step():
+        if table.held and table.hand[0] > past_x:
+            rig.on_step = lambda: None
+            twist(table, "triangle_1", degrees)
+
+    rig.on_step = step
+    assert world.attempt((1, 5, 1, 2, 2, 0))
+
+
+@pytest.mark.parametrize("target", [(2, 2, 0), (0, 7, 3)])
+def test_a_twist_that_cannot_be_undone_is_no_illegal_move(target):
+    world, rig, table = uncovered_triangle(wrist=False)
+    rig.on_step = lambda: table.held and table.pieces["triangle_1"].__setitem__(3, math.radians(8))
+    with pytest.raises(NeedsOperator, match=r"triangle_1 is turned \+8 degrees from orientation 0"):
+        world.attempt((1, 5, 1, *target))
+    assert (table.held, table.crashes) == (None, [])
+
+
+def test_a_piece_may_turn_as_it_lands_except_at_a_hole_of_its_kind(monkeypatch):
+    world, _, table = uncovered_triangle()
+    set_fingers = table.set_fingers
+
+    def turn_on_release(closed):
+        if table.held and not closed:
+            twist(table, table.held, 12)
+        set_fingers(closed)
+
+    monkeypatch.setattr(table, "set_fingers", turn_on_release)
+    assert not world.attempt((1, 5, 1, 1, 5, 1))
+    assert not world.attempt((1, 5, 1, 0, 1, 0))
+    with pytest.raises(NeedsOperator, match=r"triangle_1 is turned \+12 degrees"):
+        world.attempt((0, 1, 1, 2, 2, 0))
+
+
 def test_an_arm_outside_the_workspace_is_not_moved():
     world, rig, table = set_up(start=False)
     table.hand[0] = -0.5
