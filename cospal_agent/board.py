@@ -102,6 +102,9 @@ class Board:
         """The z of the highest thing in the column: 0 for the bare board, a hole, or a piece in a hole."""
         return self.tops[column].cell[2] if column in self.tops else 0
 
+    def is_full(self, column: Column) -> bool:
+        return self.height(column) + 1 >= self.shape[2]
+
     def contains(self, cell: Sequence[int]) -> bool:
         return len(cell) == 3 and all(at in range(size) for at, size in zip(cell, self.shape, strict=True))
 

@@ -1,6 +1,7 @@
 """Picking up and setting down, in the board's frame, never lower than what is seen."""
 
 import math
+from dataclasses import replace
 
 from cospal_agent.board import Board, Column, Piece
 from cospal_agent.physical.arm import Arm, Check, Pose
@@ -73,13 +74,28 @@ class Handler:
         return released
 
     def put_back(self, pieces: Pieces) -> None:
-        """Finish with a piece that a halt left in the gripper, unless someone has taken it out."""
-        if (piece := self.held) and self._is_in_hand(pieces[piece.name]):
-            self.plan_around(pieces)
-            self._perception.snap(self._standing)  # only pieces on the grid are sure to be out of the way
-            self._arm.grip(True, self.check)  # the halt may have come while the fingers moved
-            self.set_down(piece, piece.cell[:2])
-        self.held = None
+        """Set down a piece that a halt or an earlier run left in the gripper, if there is one."""
+        name = next((name for name, seen in pieces.items() if self._is_in_hand(seen)), "")
+        if not self._holds(name):
+            self.held = None
+        if not name:
+            return
+        seen, others = pieces[name], {other: at for other, at in pieces.items() if other != name}
+        if seen.tilt > self._max_tilt:
+            raise LostPiece(f"{name} leans between the fingers, and must be taken out by hand")
+        board = self._perception.snap(others)  # only pieces on the grid are sure to be out of the way
+        self._check_workspace(self._pose())
+        self.plan_around(others)
+        if not self.held and self._perception.is_on_grid(pieces):
+            self._arm.grip(False, self.check)  # it rests in a cell, or has only a little way to fall
+            self._perception.look(self.check)
+            return
+        column = self.held.cell[:2] if self.held else None
+        if column is None or board.is_full(column):
+            column = self._nearest_free(board, seen)
+        self.held = piece = self.held or replace(self._perception.identify(name, seen), cell=(*column, 1))
+        self._arm.grip(True, self.check)  # the halt may have come while the fingers moved
+        self.set_down(piece, column)
 
     def let_go(self, above: float = 0.0) -> None:
         """Open the fingers, and rise clear of every piece and of the height `above`."""
@@ -91,6 +107,15 @@ class Handler:
     def _is_in_hand(self, seen: Seen) -> bool:
         x, y, z, _ = self._pose()
         return math.dist(seen[:3], (x, y, z + self._table.grip_depth)) < 2 * self._tolerance
+
+    def _nearest_free(self, board: Board, seen: Seen) -> Column:
+        """The nearest column of bare board; failing that, the nearest with room."""
+
+        def drawbacks(column: Column) -> tuple[bool, bool, float]:
+            taken = column in board.tops or column in board.hole_at
+            return board.is_full(column), taken, math.dist(self._centre(column), seen[:2])
+
+        return min(board.columns(), key=drawbacks)
 
     def _grasp(self, seen: Seen) -> Pose:
         # The fingers are the same after half a turn; keeping near the arm's zero stops the wrist winding up.

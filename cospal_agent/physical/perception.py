@@ -139,6 +139,18 @@ class Perception:
         )
         return replace(self._board, pieces=tuple(snapped))
 
+    def is_on_grid(self, pieces: Pieces) -> bool:
+        try:
+            self.snap(pieces)
+        except LostPiece:
+            return False
+        return True
+
+    def identify(self, name: str, seen: Seen) -> Piece:
+        """The piece of that name, at the orientation nearest to how it is seen. Its cell means nothing."""
+        piece = next(piece for piece in self._board.pieces if piece.name == name)
+        return replace(piece, orientation=self._orient(piece.kind, seen.yaw)[0])
+
     def turn_error(self, piece: Piece, seen: Seen) -> float:
         """How far the piece is turned past `piece.orientation`, even if another is nearer."""
         symmetry = self._table.symmetry(piece.kind)

@@ -52,7 +52,7 @@ class PhysicalWorld:
             return self._survey().facts()
 
     def start(self) -> None:
-        """Allow movement, put back a piece that a halt left in the gripper, and rise clear."""
+        """Allow movement, set down a piece that was left in the gripper, and rise clear."""
         self._halted.clear()
         handler = self._handler
         try:
@@ -76,7 +76,7 @@ class PhysicalWorld:
             self._handler.pick_up(before, source)
             piece = self._handler.held
             # On top of a full stack the piece would be off the grid, so it goes back.
-            column = source[:2] if self._is_full(before, target[:2]) else target[:2]
+            column = source[:2] if before.is_full(target[:2]) else target[:2]
             if piece:
                 self._perception.check_turn(piece, self._handler.set_down(piece, column))
             self._perception.look(self._handler.check)
@@ -101,7 +101,7 @@ class PhysicalWorld:
                 board = self._survey()
             piece = self._rng.choice(list(board.tops.values()))
             solid = [c for c in board.columns() if c in board.tops or c not in board.hole_at]
-            if places := [c for c in solid if c != piece.cell[:2] and not self._is_full(board, c)]:
+            if places := [c for c in solid if c != piece.cell[:2] and not board.is_full(c)]:
                 column = self._rng.choice(places)
                 self.attempt((*piece.cell, *column, board.height(column) + 1))
 
@@ -132,9 +132,6 @@ class PhysicalWorld:
         board = self._perception.snap(pieces)
         self._handler.plan_around(pieces)
         return board
-
-    def _is_full(self, board: Board, column: tuple[int, int]) -> bool:
-        return board.height(column) + 1 >= self.shape[2]
 
     @contextmanager
     def _acting(self) -> Iterator[None]:

@@ -3,9 +3,11 @@
 import math
 from random import Random
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from cospal_agent import Agent
 from cospal_agent.board import Board, Piece
@@ -26,13 +28,18 @@ INSERTION = (2, 0, 1, 0, 1, 0)
 def set_up(board=BOARD, wrist=True, reset=False, start=True, **motion):
     table = Table(board)
     rig = FakeRig(table, wrist)
-    config = PhysicalSettings(
-        tracker={"board_pose": rig.TRACKER_POSE}, motion={"board_pose": rig.ARM_POSE, **motion}
-    )
-    world = PhysicalWorld(board, rig, rig, config, reset=(lambda _: table.lay_out()) if reset else None)
+    world = world_of(rig, reset, **motion)
     if start:
         world.start()
     return world, rig, table
+
+
+def world_of(rig, reset=False, **motion):
+    config = PhysicalSettings(
+        tracker={"board_pose": rig.TRACKER_POSE}, motion={"board_pose": rig.ARM_POSE, **motion}
+    )
+    table = rig.table
+    return PhysicalWorld(table.board, rig, rig, config, reset=(lambda _: table.lay_out()) if reset else None)
 
 
 def when_carrying(rig, action):
@@ -125,6 +132,50 @@ def test_a_halt_at_any_moment_stops_the_arm_and_start_recovers():
         assert world.board in (BOARD, BOARD.moved(INSERTION))
         assert world.attempt((1, 1, 1, 1, 0, 1))
         assert not table.crashes
+
+
+@pytest.mark.parametrize("move", [INSERTION, (1, 5, 2, 1, 1, 2)])
+def test_after_a_restart_at_any_moment_start_sets_a_held_piece_down(move):
+    world, rig, _ = set_up()
+    first = rig.steps
+    world.attempt(move)
+    for moment in range(first + 1, rig.steps + 1):
+        world, rig, table = set_up()
+        rig.on_step = lambda: rig.steps == moment and world.halt()  # noqa: B023
+        with pytest.raises(Halted):
+            world.attempt(move)
+        restarted = world_of(rig)
+        restarted.start()
+        assert [p.orientation for p in restarted.board.pieces] == [p.orientation for p in BOARD.pieces]
+        assert (table.held, table.crashes) == (None, [])
+        assert table.longest_fall < 0.018
+
+
+@pytest.mark.parametrize(
+    ("outside", "cause"), [(True, "outside the workspace"), (False, "square_1 leans between the fingers")]
+)
+def test_a_held_piece_that_cannot_be_set_down_safely_waits_for_the_operator(outside, cause, monkeypatch):
+    world, rig, table = set_up()
+    when_carrying(rig, world.halt)
+    with pytest.raises(Halted):
+        world.attempt(INSERTION)
+    if outside:
+        table.move_hand(table.hand + np.array([1, 0, 0.1, 0]))
+    else:
+        sightings = rig.sightings
+        leaning = (
+            Rotation.from_quat(sightings()["square_1"].quaternion) * Rotation.from_euler("x", 0.3)
+        ).as_quat()
+
+        def lean():
+            seen = sightings()
+            return {**seen, "square_1": seen["square_1"]._replace(quaternion=tuple(leaning))}
+
+        monkeypatch.setattr(rig, "sightings", lean)
+    steps = rig.steps
+    with pytest.raises(NeedsOperator, match=cause):
+        world_of(rig).start()
+    assert rig.steps == steps
 
 
 def test_stale_perception_halts_the_arm_until_start():
