@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from cospal_agent.ilp.bias import EQUALS, Bias, Wording
 from cospal_agent.ilp.clauses import Call, Clause, Constant, Literal, Variable, head_variables, positive_calls
-from cospal_agent.ilp.syntax import quote
+from cospal_agent.ilp.syntax import operand, quote
 
 ANONYMOUS = "_"
 _NAME, _WORDS = "PREDICATE_NAME", "PREDICATE_WORDS"  # stand for the predicate in a wording
@@ -49,7 +49,7 @@ class WrittenClause:
             if len(goals) > 1:
                 body.append(f"\\+ ({', '.join(map(_prolog, goals))})")
             elif goals[0].call.name == EQUALS:
-                body.append(" \\== ".join(goals[0].args))
+                body.append(" \\== ".join(map(operand, goals[0].args)))
             else:
                 body.append(f"\\+ {_prolog(goals[0])}")
         used = {arg for goal in self._all_goals() for arg in goal.args}
@@ -190,7 +190,7 @@ def _reading_order(call: Call) -> tuple[int, int]:
 
 def _prolog(goal: Goal) -> str:
     if goal.call.name == EQUALS:
-        return " = ".join(goal.args)
+        return " = ".join(map(operand, goal.args))
     return f"{quote(goal.call.name)}({', '.join(goal.args)})"
 
 

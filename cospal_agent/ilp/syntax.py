@@ -80,6 +80,12 @@ _PREFIX = {
     "-": 200,
     "#": 200,
 }
+# Also those that only other Prologs know: words, and in quotes anything made of symbols.
+_OPERATOR = re.compile(
+    r"as|discontiguous|div|divmod|dynamic|initialization|is|meta_predicate|mod|module_transparent|multifile"
+    r"|not|public|rdiv|rem|table|tdiv|thread_initialization|thread_local|tnot|volatile|xor"
+    r"|'[-+*/\\^<>=~:.?@#&$,;|]+'"
+)
 
 
 class _Token(NamedTuple):
@@ -248,3 +254,8 @@ def quote(constant: Any) -> str:
         return text
     escapes = {ord(plain): f"\\{code}" for code, plain in _ESCAPES.items() if plain in f"\n\t\r\\{mark}"}
     return f"{mark}{text.translate(escapes)}{mark}"
+
+
+def operand(printed: str) -> str:
+    """A printed term as it must stand beside an operator: in brackets, if it is one itself."""
+    return f"({printed})" if _OPERATOR.fullmatch(printed) else printed

@@ -139,3 +139,15 @@ def test_prolog_agrees_on_theories_of_random_tasks(seed, write_task, tmp_path):
 def test_benchmark_tasks(name, f1, cli, shared_data):
     task = shared_data / "ilp" / name / f"{name}.b"
     assert score(task, cli("induce", task).stdout)[1] >= f1
+
+
+@needs_prolog
+@pytest.mark.parametrize("atom", ["table", "dynamic", "mod", "is", "'-'", "':-'", "','", r"'\\+'"])
+@pytest.mark.parametrize("relation", ["=", "\\="])
+def test_a_constant_that_is_an_operator_loads_in_prolog(atom, relation, learn, tmp_path):
+    modes = f":- modeh(1, f(+t, +t)). :- modeb(1, +t {relation} #t)."
+    pairs = product([atom, "a", "b", "c"], repeat=2)
+    learned = learn(modes, *examples("f", pairs, lambda first, _: (first == atom) == (relation == "=")))
+    assert f"= ({atom})" in learned
+    answer = ask(tmp_path, learned, f"forall((member(X, [{atom}, a]), f(X, a)), write(yes))")
+    assert answer == "yes"
