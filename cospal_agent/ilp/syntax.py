@@ -149,10 +149,18 @@ class Source:
                 raise self.error(
                     f"a {opened} is never closed" if opened else f"unexpected character {found!r}"
                 )
-            tokens.append(_Token(str(match.lastgroup), match[0], touches))
+            token = _Token(str(match.lastgroup), match[0], touches)
+            tokens.append(_Token("end", ".", touches) if _ends_directive(token, tokens) else token)
             at = self._skip(match.end())
             touches = at == match.end()
         return tokens, at
+
+
+def _ends_directive(token: _Token, before: list[_Token]) -> bool:
+    """Progol ends a directive with a question mark, which could not otherwise follow a whole term."""
+    if token.text != "?" or not before or before[0].text not in (":-", "?-"):
+        return False
+    return before[-1].text in (")", "]") or before[-1].kind not in ("symbol", "mark")
 
 
 class _Parser:

@@ -35,6 +35,13 @@ def test_progol_keeps_the_examples_in_one_file(write_task, tmp_path):
     assert read_task(tmp_path / "one.pl") == read_task(write_task(*CLEAN))
 
 
+@pytest.mark.parametrize("end", ["?\n", " ? ", "?% a note\n"])
+def test_progol_ends_directives_with_a_question_mark(end, write_task, tmp_path):
+    text = MODES.replace(".\n", end) + f":- dynamic red/1{end}red(a). red(b). {CLEAN[1]}:- good(c)?"
+    (tmp_path / "one.pl").write_text(text)
+    assert read_task(tmp_path / "one.pl") == read_task(write_task(*CLEAN))
+
+
 @pytest.mark.parametrize("name", ["task", "task.f"])
 def test_the_task_may_be_named_by_its_stem_or_its_examples(name, write_task, tmp_path):
     assert read_task(write_task(*CLEAN)) == read_task(tmp_path / name)
