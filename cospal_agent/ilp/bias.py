@@ -28,6 +28,10 @@ class Mode(NamedTuple):
     def predicate(self) -> Predicate:
         return self.name, len(self.signs)
 
+    @property
+    def can_be_head(self) -> bool:
+        return not self.negated and self.name != EQUALS
+
     def places(self, signs: str) -> tuple[int, ...]:
         return tuple(place for place, sign in enumerate(self.signs) if sign in signs)
 
@@ -52,16 +56,19 @@ class Bias:
     surcharges: dict[Predicate, int] = field(default_factory=dict)
     english: dict[Predicate, Wording] = field(default_factory=dict)
     determinations: set[tuple[Predicate, Predicate]] = field(default_factory=set)
+    either: list[Mode] = field(default_factory=list, compare=False)  # Aleph's `mode`: for head or body
 
     def declare(self, directive: Term, source: Source) -> bool:
         """Take in a directive. False if it is not about the bias."""
         match directive:
             case Term("modeh", (recall, template)):
                 self._declare_head(_mode(recall, template, source), source)
-            case Term("modeb" | "mode", (recall, template)):
+            case Term("modeb" | "mode" as kind, (recall, template)):
                 if len(self.body) == MAX_MODES:
                     raise source.error(f"more than the limit of {MAX_MODES} modes")
-                self.body.append(_mode(recall, template, source))
+                self.body.append(mode := _mode(recall, template, source))
+                if kind == "mode" and mode.can_be_head:
+                    self.either.append(mode)
             case Term("determination", (head, body)):
                 self.determinations.add((_predicate(head, source), _predicate(body, source)))
             case Term("set" | "aleph_set", (str(name), value)):
@@ -76,6 +83,11 @@ class Bias:
                 return False
         return True
 
+    def determined_heads(self) -> list[Mode]:
+        """The distinct modes declared with `mode` whose predicate is the target of a determination."""
+        targets = {head for head, _ in self.determinations}
+        return list({mode[:3]: mode for mode in self.either if mode.predicate in targets}.values())
+
     def apply_determinations(self) -> None:
         """Where there are determinations, keep only the body modes that they name."""
         named = {body for head, body in self.determinations if head == self.head.predicate}
@@ -87,7 +99,7 @@ class Bias:
         ]
 
     def _declare_head(self, mode: Mode, source: Source) -> None:
-        if mode.negated or mode.name == EQUALS or not mode.signs:
+        if not mode.can_be_head:
             raise source.error("modeh needs a plain predicate with arguments")
         if self.head.name and self.head[:3] != mode[:3]:
             raise source.error("a second modeh is not supported; learn one predicate at a time")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cospal_agent.ilp.bias import EQUALS, Bias, indicator
+from cospal_agent.ilp.bias import EQUALS, Bias, Mode, indicator
 from cospal_agent.ilp.syntax import Name, Source, Term, quote
 from lab_common.errors import InputError
 
@@ -80,7 +80,7 @@ def _read_background(path: Path) -> tuple[Task, list[Term]]:
                     raise source.error(f"the directive {indicator(_predicate(goal))} is not supported")
     bias = task.bias
     if not bias.head.name:
-        raise InputError(f"{path}: no modeh declaration says what to learn")
+        bias.head = _determined_head(bias, path)
     bias.apply_determinations()
     if any(mode.predicate == bias.head.predicate for mode in bias.body):
         raise InputError(
@@ -89,6 +89,16 @@ def _read_background(path: Path) -> tuple[Task, list[Term]]:
     if not bias.body:
         raise InputError(f"{path}: no modeb declaration applies to {indicator(bias.head.predicate)}")
     return task, denied
+
+
+def _determined_head(bias: Bias, path: Path) -> Mode:
+    heads = bias.determined_heads()
+    if not heads:
+        raise InputError(f"{path}: no modeh declaration says what to learn")
+    if len(heads) > 1:
+        names = " and ".join(indicator(mode.predicate) for mode in heads[:2])
+        raise InputError(f"{path}: the modes of {names} could each be the head; declare one with modeh")
+    return heads[0]
 
 
 def _goals(body: Any, source: Source) -> list[Term]:

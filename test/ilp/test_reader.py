@@ -52,6 +52,15 @@ def test_consulted_files_are_read_once(write_task, tmp_path):
     assert read_task(write_task(MODES + ":- [facts].", *CLEAN[1:])) == read_task(write_task(*CLEAN))
 
 
+def test_a_determination_makes_alephs_mode_the_head(write_task):
+    determined = CLEAN[0] + ":- determination(good/1, red/1).\n"
+    aleph = determined.replace("modeh", "mode").replace("modeb", "mode")
+    assert read_task(write_task(aleph, *CLEAN[1:])) == read_task(write_task(determined, *CLEAN[1:]))
+    for more, message in [("good/1, good/1", "recursion"), ("red/1, good/1", "good/1 and red/1 could each")]:
+        with pytest.raises(InputError, match=message):
+            read_task(write_task(f"{aleph}:- determination({more}).", *CLEAN[1:]))
+
+
 def test_determinations_select_modes_and_a_mode_without_facts_is_noted(write_task):
     more = ":- modeb(1, big(+thing)). :- modeb(1, old(+thing)). big(a).\n"
     more += ":- determination(good/1, red/1). :- determination(good/1, old/1).\n"
