@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from cospal_agent.board import MAX_CELLS, PAPER_SHAPE, Board, Hole, Piece
+from cospal_agent.board import MAX_CELLS, PAPER_SHAPE, Board, Hole, Piece, fits
 from lab_common.errors import InputError
 from lab_common.settings import Settings, load_yaml
 
@@ -49,4 +49,9 @@ def read_board(path: Path) -> Board:
         x, y, z = piece.cell
         if z > 1 and (x, y, z - 1) not in board.piece_at:
             raise InputError(f"{path}: {piece} has nothing under it")
+        if z == 0 and not fits(piece, hole := board.hole_at[x, y]):
+            raise InputError(
+                f"{path}: {piece} does not fit {hole}, which takes a {hole.kind} with orientation "
+                f"{hole.orientation}; on top of the hole, z is 1"
+            )
     return board

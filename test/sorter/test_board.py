@@ -74,6 +74,12 @@ def test_a_file_as_people_type_it(tmp_path):
         ("[0, 1, 2]", "[0, 3, 1]", "red_star at .* is outside the 2 x 3 x 4 cells"),
         ("[0, 1, 2]", "[0, 1, 1]", "shares its cell with star_1"),
         ("[0, 1, 2]", "[1, 1, 0]", "is inside the board"),
+        ("[0, 1, 2]", "[1, 2, 0]", "red_star at .* does not fit the star hole .* orientation 0"),
+        (
+            "kind: square, cell: [0, 0, 0]",
+            "kind: bar, cell: [0, 0, 0]",
+            "bar_1 at .* does not fit the square",
+        ),
         ("[0, 1, 2]", "[1, 1]", "pieces.2.cell"),
         ("[1, 2]", "[0, 0]", "star hole at .* shares its cell"),
         ("orientation: 9", "orientation: 90", "orientation must be 0 to 9"),
