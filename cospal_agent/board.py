@@ -167,6 +167,12 @@ def fits(piece: Piece, hole: Hole | None) -> bool:
     return hole is not None and (piece.kind, piece.orientation) == (hole.kind, hole.orientation)
 
 
+def predicates() -> set[tuple[str, int]]:
+    """The name and arity of every kind of fact that a board can show."""
+    board = Board((2, 2, 2), (Hole("square", (0, 0)),), (Piece("square", (1, 1, 1)),))
+    return {(name, len(args)) for name, args in board.facts()}
+
+
 def shape_name(shape: Sequence[int]) -> str:
     return " x ".join(map(str, shape))
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cospal_agent import Agent, Theory, Trial
-from cospal_agent.board import ends
+from cospal_agent.board import ends, predicates
+from cospal_agent.ilp.bias import EQUALS, indicator
+from cospal_agent.ilp.task import read_bias
 from cospal_agent.running.trial_log import MAX_TRIALS, Entry, TrialLog
 from cospal_agent.world import Fact, Move, NeedsOperator, Sorter
 from lab_common.errors import InputError
@@ -61,6 +63,8 @@ class Session:
         self.world, self.strategy, self._log = world, strategy, log
         self._watched = _Watched(world, log)
         self._agent = Agent(self._watched, strategy=strategy, seed=seed, modes=modes)
+        if modes:
+            _check_modes(modes)
         if earlier:
             self._agent.replay(Trial(e.move, e.legal, e.board.facts(), e.board.shape) for e in earlier)
         self.theory: Theory = self._agent.theory
@@ -91,6 +95,17 @@ class Session:
         self.tally = self.tally.after(trial, self._watched.grasped)
         if self._log:
             self._log.flush()
+
+
+def _check_modes(path: Path) -> None:
+    """A sorter's facts are those of its Board, so a mode of any other predicate is a mistake."""
+    known = predicates()
+    for mode in read_bias(path).body:
+        if mode.name != EQUALS and mode.predicate not in known:
+            raise InputError(
+                f"{path}: the sorter has no facts of {indicator(mode.predicate)}; "
+                f"it has {', '.join(map(indicator, sorted(known)))}"
+            )
 
 
 class _Watched:

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from cospal_agent.agent import MODES
 from cospal_agent.running.trial_log import read_log
 
 BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
@@ -62,3 +63,17 @@ def test_solve_fails_when_the_rules_give_no_way(cli):
 def test_bad_input_gets_one_line(cli, arguments, message):
     (line,) = cli(*arguments, status=2).stderr.splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize(
+    ("mode", "name"), [("positon(-entity, +x, +y, +z)", "positon/4"), ("not(is_hole(+x, +y))", "is_hole/2")]
+)
+def test_a_mode_of_a_predicate_that_no_board_has_is_refused(cli, tmp_path, mode, name):
+    (tmp_path / "m.pl").write_text(f"{MODES.read_text()}:- modeb(1, {mode}).")
+    (line,) = cli("explore", "--modes", "m.pl", status=2).stderr.splitlines()
+    assert f"m.pl: the sorter has no facts of {name}" in line
+
+
+def test_modes_of_holes_suit_a_board_without_any(cli, tmp_path):
+    (tmp_path / "b.yaml").write_text("pieces: [{kind: star, cell: [0, 0, 1]}]")
+    cli("explore", "--modes", MODES, "--board", "b.yaml", "--attempts", 1)
