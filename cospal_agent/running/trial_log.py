@@ -85,4 +85,4 @@ def _entry(record: dict[str, Any], board: Board) -> Entry:
         raise ValueError("move must be two cells of the board")
     if not isinstance(record["legal"], bool):
         raise ValueError("legal must be true or false")
-    return Entry(str(record["world"]), board, move, record["legal"])
+    return Entry(str(record["world"]), board, tuple(map(int, move)), record["legal"])

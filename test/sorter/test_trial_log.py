@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from cospal_agent.board import Board
+from cospal_agent.grid_world import GridWorld
 from cospal_agent.running import trial_log
+from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import Entry, TrialLog, read_log
 from lab_common.errors import InputError
 
@@ -27,6 +29,17 @@ def test_the_version_1_sample(path):
         Entry("grid", BOARD, (0, 1, 2, 1, 0, 1), True),
         Entry("grid", BOARD.moved((0, 1, 2, 1, 0, 1)), (0, 1, 1, 1, 2, 0), True),
     ]
+
+
+def test_whole_numbers_written_as_floats_are_learned_from(path):
+    whole = read_log(path)
+    header, *lines = path.read_text().splitlines()
+    records = [json.loads(line, parse_int=float) for line in lines]
+    for record in records:
+        record["board"]["shape"] = BOARD.shape
+    path.write_text("".join(f"{line}\n" for line in [header, *map(json.dumps, records)]))
+    theories = [Session(GridWorld(), earlier=log).theory.to_prolog() for log in (read_log(path), whole)]
+    assert theories[0] == theories[1]
 
 
 def test_a_line_torn_by_a_crash_is_dropped_and_the_log_goes_on(path):
