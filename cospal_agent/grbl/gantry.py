@@ -8,7 +8,7 @@ from cospal_agent.grbl.link import HOLD, RESET, Link
 from cospal_agent.grbl.replies import Triple
 from cospal_agent.grbl.settings import GrblSettings
 from cospal_agent.physical.arm import Check, Pose
-from cospal_agent.world import HardwareFault, Interrupted
+from cospal_agent.world import HardwareFault, Interrupted, NeedsOperator
 from lab_common.files import user_path
 from lab_common.health import Health, Level
 
@@ -39,7 +39,10 @@ class Gantry:
 
     def start(self, check: Check) -> None:
         with suppress(HardwareFault):  # it may have been unplugged or switched off since; then begin anew
-            self._release_hold(check)
+            try:
+                self._release_hold(check)
+            except NeedsOperator:  # a hold that came while it was idle shows only now
+                self._release_hold(check)
         self._fault, self._homing_due = "", True
         if not self._link:
             self._connect(check)

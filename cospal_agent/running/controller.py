@@ -67,6 +67,7 @@ class Controller:
         self._next_job: Job | None = None
         self._paused_job: Job | None = None
         self._worker: threading.Thread | None = None
+        self._world_started = False  # by the present worker
         self._stop = threading.Event()
         self._board: Board | None = None
         self.solution: Solution | None = None
@@ -171,6 +172,7 @@ class Controller:
     # The rest runs in the worker thread.
 
     def _work(self, job: Job) -> None:
+        self._world_started = False
         while True:
             status = self._run(job)
             with self._lock:
@@ -187,7 +189,9 @@ class Controller:
         try:
             self._pause(0)
             self._session.check_log()
-            self._world.start()
+            if not self._world_started:  # again, it would lift a hold that came after the job was asked for
+                self._world.start()
+                self._world_started = True
             self._pause(0)
             return job()
         except Halted:

@@ -149,7 +149,7 @@ def test_solve_takes_over_after_the_present_attempt_unless_that_fails(rig, fault
     assert controller.solve().success
     asked.set()
     assert settles(controller).state in (["fault"] if fault else ["solved", "stuck"])
-    assert table.starts == (1 if fault else 2)
+    assert table.starts == 1
 
 
 @pytest.mark.parametrize(("error", "state"), [(NeedsOperator, "paused"), (HardwareFault, "fault")])

@@ -217,6 +217,12 @@ def test_the_hold_button_pauses_for_the_operator(rig):
     assert recovers(gantry, grbl)
 
 
+def test_one_start_lifts_a_hold_that_came_while_idle(rig):
+    gantry, grbl = rig()
+    grbl.press("hold")
+    assert recovers(gantry, grbl)
+
+
 def test_silence_mid_move_is_a_fault_and_a_hold_is_sent(rig, monkeypatch):
     gantry, grbl = rig()
     grbl.creep = True
