@@ -91,6 +91,18 @@ def test_stop_acts_mid_move_and_logs_no_outcome(rig):
     assert logged() == controller.progress()["attempts"] == 32
 
 
+def test_after_stop_only_a_new_call_moves_the_arm(rig):
+    controller, table, logged = rig
+    table.events = [None] * 25 + [table.hang]
+    controller.start()
+    assert table.waiting.wait(30)
+    assert controller.solve().success
+    controller.stop()
+    assert (settles(controller).state, logged(), table.starts) == ("stopped", 25, 1)
+    assert controller.solve().success
+    assert settles(controller).state in ("solved", "stuck")
+
+
 def test_a_stop_while_the_world_is_starting_is_not_lost(rig):
     controller, table, logged = rig
 
