@@ -3,6 +3,7 @@
 import re
 from contextlib import ExitStack, closing
 from enum import StrEnum
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ import typer
 
 from induction_lab.commands.common import JsonOption, ReportOption, SeedOption, note, print_json, progress
 from lab_common.errors import InputError
+from lab_common.files import user_path
 
 if TYPE_CHECKING:
     from cospal_agent.board import Board
@@ -84,8 +86,7 @@ def explore(
     chosen = list(dict.fromkeys(strategies or [Strategy.CURIOUS]))
     if log and len(chosen) > 1:
         raise InputError("--log takes one strategy: the second would start from the trials of the first")
-    if log and report and log.resolve() == report.resolve():
-        raise InputError(f"{log}: the report would overwrite the log")
+    _check_distinct({"board file": board_file, "modes file": modes, "log": log, "report": report})
     board, cells = _board_and_shape(board_file, shape)
     rules = SORTERS[sorter]
     unseen = exploration.unseen_worlds(cells, rules)
@@ -157,6 +158,14 @@ def solve(
             print(f"{piece} stays out: {why}")
     if not solution.complete:
         raise typer.Exit(1)
+
+
+def _check_distinct(files: dict[str, Path | None]) -> None:
+    """`files` has the inputs and then the outputs, by what they are for."""
+    given = [(role, user_path(path).resolve()) for role, path in files.items() if path]
+    for (first, path), (second, other) in combinations(given, 2):
+        if path == other:
+            raise InputError(f"{files[first]}: the {second} would overwrite the {first}")
 
 
 def _board_and_shape(

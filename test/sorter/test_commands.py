@@ -7,6 +7,7 @@ from cospal_agent.agent import MODES
 from cospal_agent.running.trial_log import read_log
 
 BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
+LOG = Path(__file__).parents[1] / "samples" / "trials_v1.jsonl"
 
 
 def test_rules_learned_by_explore_solve_another_board(cli, tmp_path):
@@ -43,9 +44,8 @@ def test_explore_compares_strategies_in_a_report(cli, tmp_path):
 
 
 def test_solve_fails_when_the_rules_give_no_way(cli):
-    log = Path(__file__).parents[1] / "samples" / "trials_v1.jsonl"
     solution = json.loads(
-        cli("solve", log, "--sorter", "same-row", "--board", BOARD, "--json", status=1).stdout
+        cli("solve", LOG, "--sorter", "same-row", "--board", BOARD, "--json", status=1).stdout
     )
     assert not solution["complete"]
     assert "star_1" in [left["piece"] for left in solution["left"]]
@@ -77,3 +77,15 @@ def test_a_mode_of_a_predicate_that_no_board_has_is_refused(cli, tmp_path, mode,
 def test_modes_of_holes_suit_a_board_without_any(cli, tmp_path):
     (tmp_path / "b.yaml").write_text("pieces: [{kind: star, cell: [0, 0, 1]}]")
     cli("explore", "--modes", MODES, "--board", "b.yaml", "--attempts", 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "output"),
+    [("--board", "--report"), ("--modes", "--report"), ("--log", "--report"), ("--board", "--log")],
+)
+def test_explore_overwrites_no_input(cli, tmp_path, given, output):
+    content = {"--board": BOARD, "--modes": MODES, "--log": LOG}[given].read_bytes()
+    (tmp_path / "input").write_bytes(content)
+    result = cli("explore", given, "input", output, tmp_path / "input", "--attempts", 1, status=2)
+    assert f"input: the {output[2:]} would overwrite the {given[2:]}" in result.stderr
+    assert (tmp_path / "input").read_bytes() == content
