@@ -12,6 +12,7 @@ from mdl_learner.recognition.classification import Classification, Explanation, 
 from mdl_learner.recognition.concept import Progress
 from mdl_learner.recognition.model import Model, learn
 from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key
+from mdl_learner.recordings.copies import originals
 
 GOOD_RECALL = 0.8  # a behaviour that is recognised less often needs more data
 SUSPECT = 0.01  # a window whose label is less likely than this looks mislabelled
@@ -181,9 +182,9 @@ def cross_validate(
 
 def deal(windows: Sequence[Window], folds: int) -> list[int]:
     """Each window's fold: the same for a whole recording, and -1 if that is its behaviours' only one."""
-    labels = defaultdict(set)
-    for window in windows:
-        labels[window.recording or window].add(_key(window))
+    labels, sources = defaultdict(set), _recordings(windows)
+    for window, source in zip(windows, sources, strict=True):
+        labels[source].add(_key(window))
     recordings = Counter(label for held in labels.values() for label in held)
     rarest = {
         recording: min(spare, key=lambda label: (recordings[label], label))
@@ -191,7 +192,18 @@ def deal(windows: Sequence[Window], folds: int) -> list[int]:
         if (spare := [label for label in held if recordings[label] > 1])
     }
     fold = {recording: turn % folds for turn, recording in enumerate(sorted(rarest, key=rarest.__getitem__))}
-    return [fold.get(window.recording or window, -1) for window in windows]
+    return [fold.get(source, -1) for source in sources]
+
+
+def _recordings(windows: Sequence[Window]) -> list[object]:
+    """Each window's recording. One that holds a copy of an earlier window counts as that window's."""
+    own = [window.recording or window for window in windows]
+    firsts = originals((_key(window), window.symbols) for window in windows)
+    copied: dict[object, object] = {}
+    for recording, first in zip(own, firsts, strict=True):
+        if own[first] != recording:
+            copied.setdefault(recording, copied.get(own[first], own[first]))
+    return [copied.get(recording, recording) for recording in own]
 
 
 def _key(window: Window) -> str:

@@ -13,19 +13,15 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lab_common.errors import InputError
 from lab_common.files import read_journal
 from lab_common.room import GAP, Room
+from mdl_learner.recordings.copies import originals
 from mdl_learner.recordings.dataset import room_from
-from mdl_learner.recordings.labels import behaviour_key
 from mdl_learner.recordings.stream import Stream, index_tokens
 
 FORMAT, VERSION = "induction_lab.windows", 1
-
-EDGE = 2  # readings by which the edges of two live copies of one window may differ
-FINGERPRINT = 40  # readings by which a copy is looked up
 
 
 @dataclass
@@ -79,34 +75,16 @@ def read_store(path: Path) -> Stream:
     contents = Contents(keep_tokens=True).load(read_journal(path, FORMAT, VERSION), path)
     takes = [take for take in contents.takes.values() if take.readings]
     starts = [0, *accumulate(len(take.tokens) for take in takes)][:-1]
-    originals = _originals(takes)
-    repeats = sum(take is not original for take, original in zip(takes, originals, strict=True))
+    firsts = originals((take.label, np.frombuffer(take.tokens, np.int32)) for take in takes)
+    repeats = len(takes) - len(set(firsts))
     return Stream(
         str(path),
         *index_tokens(np.frombuffer(b"".join(take.tokens for take in takes), np.int32)),
         place=lambda reading: f"window {takes[bisect_right(starts, reading) - 1].id}",
         labels=[(start, take.label) for start, take in zip(starts, takes, strict=True)],
-        recordings=[(start, f"window {take.id}") for start, take in zip(starts, originals, strict=True)],
+        recordings=[
+            (start, f"window {takes[first].id}") for start, first in zip(starts, firsts, strict=True)
+        ],
         room=contents.room,
         notes=[f"{repeats} window(s) repeat earlier ones, as when a bag is played again"] if repeats else [],
     )
-
-
-def _originals(takes: list[Take]) -> list[Take]:
-    """For each take, the earlier one that it is a replay of, or itself.
-
-    Cross-validation must see copies as one recording, or it would test on what it has learned.
-    """
-    seen: dict[tuple[str, bytes], tuple[Take, NDArray[np.int32]]] = {}
-    originals = []
-    for take in takes:
-        tokens, label = np.frombuffer(take.tokens, np.int32), behaviour_key(take.label)
-        middle = tokens[EDGE:-EDGE]
-        original, its_tokens = seen.get((label, middle[:FINGERPRINT].tobytes()), (take, tokens))
-        moves = np.count_nonzero(np.diff(middle))  # robots that stand still repeat without any replay
-        if original is take or moves < 3 or not np.array_equal(middle, its_tokens[: len(middle)]):
-            original = take
-            for shift in range(2 * EDGE + 1):
-                seen[label, tokens[shift : shift + FINGERPRINT].tobytes()] = take, tokens[shift:]
-        originals.append(original)
-    return originals

@@ -55,3 +55,10 @@ def test_each_window_is_scored_by_a_model_that_never_saw_its_recording():
 def test_cross_validation_needs_two_recordings():
     with pytest.raises(InputError, match="at least twice"):
         cross_validate(routes(1), Room())
+
+
+def test_a_recording_given_twice_stays_in_one_fold():
+    windows = routes(4)
+    copies = [replace(w, symbols=w.symbols[1:], recording=f"copy of {w.recording}") for w in windows[::-1]]
+    folds = deal(windows + copies, 4)
+    assert folds[: len(windows)] == folds[len(windows) :][::-1] == deal(windows, 4)
