@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from lab_common.errors import InputError, describe
 from lab_common.files import write_atomically
 from lab_common.room import Room
 from mdl_learner.recognition import Model, cross_validate, learn
+from mdl_learner.recognition.model import Definition
 from mdl_learner.recordings import read
 
 MAX_NOTES = 5  # in one reply
@@ -35,22 +37,24 @@ class Request:
 class Outcome:
     error: str = ""
     base: str | None = None  # the file, beside the store, of the given model that the new one adds to
+    digest: str = ""  # of the new model
     accuracy: float | None = None
     notes: list[str] = field(default_factory=list)
 
 
-def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def digest(model: Model) -> str:
+    """Of what the model was taught, so that it is still known as the node's own after `combine`."""
+    return hashlib.sha256(json.dumps([model.method, model.training.to_json()]).encode()).hexdigest()
 
 
 def run(request: Request) -> Outcome:
     room, outcome = Room(**request.room), Outcome()
     data = read(request.windows, alphabet=room)
-    outcome.base = _base_name(request, room, outcome.notes)
+    outcome.base, definitions = _inherited(request, room, outcome.notes)
     base = Model.load(Path(request.windows).with_name(outcome.base)) if outcome.base else None
     method = base.method if base else request.method
-    model = learn(data.labelled, room, method=method, base=base)
+    model = learn(data.labelled, room, method=method, base=base, definitions=definitions)
+    outcome.digest = digest(model)
     try:
         outcome.accuracy = cross_validate(data.labelled, room, method=method).accuracy
     except InputError as error:
@@ -64,29 +68,32 @@ def run(request: Request) -> Outcome:
     return outcome
 
 
-def _base_name(request: Request, room: Room, notes: list[str]) -> str | None:
-    """The model to add the windows to.
+def _inherited(request: Request, room: Room, notes: list[str]) -> tuple[str | None, Sequence[Definition]]:
+    """The name of the model to add the windows to, and the combined concepts to keep.
 
     A model file that was not learned from these windows holds what they cannot give back. It is copied, and
     every later Learn starts from that copy, so no window is counted twice.
     """
     path = Path(request.model)
     if not path.exists():
-        return None
-    if (found := digest(path)) in request.bases:
-        return request.bases[found]
+        return None, ()
+    content = path.read_bytes()
+    tag = hashlib.sha256(content).hexdigest()[:12]
     try:
-        given = Model.load(path)
+        present = Model.load(path)
+        found = digest(present)
     except InputError:
-        aside = path.with_name(f"{path.name}.damaged-{found[:12]}")
-        aside.write_bytes(path.read_bytes())
+        aside = path.with_name(f"{path.name}.damaged-{tag}")
+        aside.write_bytes(content)
         notes.append(f"the unreadable model is kept as {aside}")
-        return next(reversed(request.bases.values()), None)
-    given.check_alphabet(room, str(path))
-    copy = Path(request.windows).with_name(f"given-model-{found[:12]}.json")
-    write_atomically(copy, path.read_text(encoding="utf-8"))
+        return next(reversed(request.bases.values()), None), ()
+    present.check_alphabet(room, str(path))
+    if found in request.bases:
+        return request.bases[found], present.definitions
+    copy = Path(request.windows).with_name(f"given-model-{tag}.json")
+    write_atomically(copy, content.decode())
     notes.append(f"added to the given model, whose original is kept as {copy}")
-    return copy.name
+    return copy.name, present.definitions
 
 
 def main() -> None:

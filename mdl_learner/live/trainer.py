@@ -12,7 +12,7 @@ from typing import Any
 from lab_common.errors import InputError, describe
 from lab_common.health import Health, Level
 from lab_common.room import Room
-from mdl_learner.live.learning import Outcome, Request, digest
+from mdl_learner.live.learning import Outcome, Request
 from mdl_learner.live.recorder import Recorder
 from mdl_learner.recognition import Model, Recogniser
 from mdl_learner.recordings import behaviour_key
@@ -82,7 +82,7 @@ class Trainer:
         try:
             outcome, model, recogniser = job.result()
             # Noted first, so that no crash leaves a model of ours that looks like one that the user gave.
-            self._recorder.note_model(digest(self._draft), outcome.base)
+            self._recorder.note_model(outcome.digest, outcome.base)
             self._draft.replace(self.path)
         except (InputError, OSError) as error:
             self._fail(error)

@@ -153,22 +153,36 @@ def learn(
     method: str | None = None,
     base: Model | None = None,
     progress: Progress | None = None,
+    definitions: Sequence[Definition] = (),
 ) -> Model:
-    """Induce a concept for each label. With `base`, the result is as if its windows had been given too."""
+    """Induce a concept for each label. With `base`, the result is as if its windows had been given too.
+
+    The `definitions`, by default those of `base`, are rebuilt from the new concepts.
+    """
     if base:
         base.check_alphabet(alphabet, "adding to a model")
     method = method or (base.method if base else "weighted")
-    training = (base.training if base else Training()).plus(windows)
+    definitions = definitions or (base.definitions if base else ())
+    windows, combined = list(windows), {behaviour_key(definition.name) for definition in definitions}
+    unteachable = dict.fromkeys(w for w in windows if behaviour_key(w.label or "") in combined)
+    training = (base.training if base else Training()).plus(w for w in windows if w not in unteachable)
     if not training.behaviours:
         raise InputError("no labelled windows to learn from")
     within(np.concatenate([lesson.symbols for lesson in training.lessons]), alphabet)
     induced = method_named(method).induce(training, alphabet, progress or (lambda done, total: None))
     doubted = [training.lessons[index] for index in induced.doubted]
-    notes = tuple(
+    kept = _buildable(definitions, training.behaviours)
+    notes = [
+        f"{window.place or 'a window'}: left out, since {window.label!r} is combined from other behaviours"
+        for window in unteachable
+    ]
+    notes += [
+        f"{d.name!r} is no longer combined: a member has no windows" for d in definitions if d not in kept
+    ]
+    notes += [
         f"{lesson.place or 'a window'}: set aside, since it looks nothing like the other {lesson.behaviour!r}"
         for lesson in doubted
-    )
-    definitions = base.definitions if base else ()
+    ]
     return Model(
         alphabet,
         method,
@@ -176,9 +190,18 @@ def learn(
         induced.concepts,
         induced.temperature,
         training.patience(),
-        definitions,
-        notes,
+        kept,
+        tuple(notes),
     )
+
+
+def _buildable(definitions: Iterable[Definition], behaviours: Iterable[str]) -> tuple[Definition, ...]:
+    known, kept = set(behaviours), []
+    for definition in definitions:
+        if known.issuperset(definition.members):
+            known.add(definition.name)
+            kept.append(definition)
+    return tuple(kept)
 
 
 def combine(

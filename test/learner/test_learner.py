@@ -15,7 +15,7 @@ from lab_common.room import GAP, Room
 from mdl_learner.live import recorder
 from mdl_learner.live.learner import Learner
 from mdl_learner.live.settings import LearnerSettings
-from mdl_learner.recognition import Model
+from mdl_learner.recognition import Model, combine
 from mdl_learner.recognition import learn as learn_offline
 from mdl_learner.recordings import read
 from mdl_learner.recordings.writer import write_recording
@@ -161,6 +161,21 @@ def test_a_given_model_that_was_learned_from_the_store_counts_no_window_twice(st
     teach(learner, "circling")
     learn(learner)
     assert Model.load(tmp_path / "model.json").readings == {"circling": 100, "pacing": 100}
+
+
+def test_a_model_stays_the_nodes_own_after_combine(start, tmp_path):
+    learner, path = start(), tmp_path / "model.json"
+    for behaviour in ("pacing", "circling", "crossing"):
+        teach(learner, behaviour)
+    learn(learner)
+    combine(Model.load(path), "or", ["pacing", "circling"], "moving", replaces=True).save(path)
+    learner = start()
+    learner.recorder.discard(3)
+    teach(learner, "Moving", [1, 2, 3])
+    assert "window 4: left out, since 'Moving' is combined" in learn(learner)
+    assert Model.load(path).readings == {"moving": 200}
+    learner.recorder.discard(2)
+    assert "'moving' is no longer combined" in learn(learner)
 
 
 def test_a_crash_while_saving_leaves_the_old_model_and_the_next_learn_is_right(start, tmp_path, monkeypatch):
