@@ -1,10 +1,8 @@
 """The report of `segment`: the timeline, against the labels where there are any."""
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from induction_lab.reports.colours import colour
@@ -13,7 +11,8 @@ from induction_lab.reports.text import clock, duration
 from induction_lab.reports.timeline import NOTHING, SLOTS, Stretch, Track, readings_each, rows
 from lab_common.files import write_atomically
 from mdl_learner.recognition import Segment
-from mdl_learner.recordings import RATE, UNKNOWN, DataSet, Window, behaviour_key
+from mdl_learner.recordings import UNKNOWN, DataSet, behaviour_key
+from mdl_learner.recordings.dataset import seconds_into
 
 MAX_LISTED = 1000  # stretches in the table
 _UNKNOWN_COLOUR = "#8a939f"
@@ -66,17 +65,10 @@ def write_segmentation_report(
         stretches=found.stretches,
         any_labels=bool(labels),
         timed=timed,
-        position=partial(_time_at, data.runs) if timed else "{:,.0f}".format,
+        position=(lambda reading: clock(seconds_into(data.runs, reading))) if timed else "{:,.0f}".format,
         length=duration if timed else "{:,.0f}".format,
         nothing=NOTHING,
         slots=SLOTS,
         max_listed=MAX_LISTED,
     )
     write_atomically(path, page)
-
-
-def _time_at(runs: Sequence[Window], reading: float) -> str:
-    """Since the input began, by the recording's own clock, so that a place can be found in a video."""
-    first, run = runs[0], runs[max(0, bisect_right(runs, reading, key=lambda run: run.start) - 1)]
-    began = (run.time or 0) - (first.time or 0) + first.start / RATE
-    return clock(began + (reading - run.start) / RATE)

@@ -1,7 +1,6 @@
 """Models and results as plain text."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
@@ -14,6 +13,7 @@ from mdl_learner.recognition.model import Model
 from mdl_learner.recognition.segmentation import Segment
 from mdl_learner.recognition.training import runs_of
 from mdl_learner.recordings import RATE, Alphabet, Window
+from mdl_learner.recordings.dataset import seconds_into
 
 MAX_LISTED = 10
 
@@ -88,20 +88,10 @@ def evaluation_text(evaluation: Evaluation) -> str:
 
 def segments_text(segments: Sequence[Segment], runs: Sequence[Window]) -> str:
     """With each segment's time since the first reading."""
-    starts = [run.start for run in runs]
-    rows = []
-    for start, end, behaviour in segments:
-        run = runs[bisect_right(starts, start) - 1]
-        began = run.start / RATE if run.time is None or runs[0].time is None else run.time - runs[0].time
-        rows.append(
-            (
-                behaviour,
-                start,
-                end,
-                f"{began + (start - run.start) / RATE:.1f}",
-                f"{(end - start) / RATE:.1f}",
-            )
-        )
+    rows = [
+        (behaviour, start, end, f"{seconds_into(runs, start):.1f}", f"{(end - start) / RATE:.1f}")
+        for start, end, behaviour in segments
+    ]
     return table([("behaviour", "start", "end", "from (s)", "for (s)"), *rows])
 
 

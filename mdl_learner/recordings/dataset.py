@@ -1,5 +1,7 @@
 """What reading a recording gives."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -45,6 +47,14 @@ class DataSet:
     @property
     def labelled(self) -> list[Window]:
         return [window for window in self.windows if window.label is not None]
+
+
+def seconds_into(runs: Sequence[Window], reading: float) -> float:
+    """Since the input began, by the recording's own clock, so that a place can be found in a video."""
+    first, run = runs[0], runs[max(0, bisect_right(runs, reading, key=lambda run: run.start) - 1)]
+    if first.time is None or run.time is None:
+        return reading / RATE
+    return run.time - first.time + (first.start + reading - run.start) / RATE
 
 
 def check_size(count: int, source: object, limit: int = MAX_READINGS, what: str = "readings") -> None:

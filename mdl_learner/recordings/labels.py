@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 UNKNOWN = "unknown"  # reserved: no behaviour has this name
 MAX_LABEL_LENGTH = 200
+NO_LABEL = frozenset({"NA", "N/A", "#N/A", "NaN", "nan", "NULL"})  # as R, NumPy and spreadsheets write it
 FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
@@ -32,4 +33,6 @@ def as_cell(label: str) -> str:
 
 
 def from_cell(cell: str) -> str:
+    if cell in NO_LABEL:
+        return ""
     return cell[1:] if as_cell(cell[1:]) == cell else cell

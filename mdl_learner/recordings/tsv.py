@@ -4,7 +4,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -20,10 +20,36 @@ NUMBERS = re.compile(r"([0-9]+ ){3}")  # no label starts so: the columns are swa
 COMMAS = re.compile(r"[0-9]+(?:[,;] ?[0-9]+){2,}+")  # would make a symbol of the whole row
 MAX_LINE = MAX_READINGS  # characters
 MAX_TITLE_LINES = 20
+MAX_TITLE_WORDS = 8
+MIN_DATA = 100  # readings; in a shorter file, nothing shows that a row with a tab is a title
 HEADER_WORDS = frozenset({"label", "labels", "behaviour", "behavior", "class"})
 
 
 def read_tsv(path: Path, progress: Progress) -> Stream:
+    stream = _read(path, progress, skipped=0)
+    if titles := _title_rows(stream):
+        place = stream.recordings[titles][1]
+        stream = _read(path, progress, int(place.removeprefix("line ")) - 1)
+        stream.notes.append(f"the rows above {place} are taken for a title")
+    return stream
+
+
+def _title_rows(stream: Stream) -> int:
+    """How many of the first rows are a few words that the rest of the file hardly uses, nor their label."""
+    for row, ((start, label), (end, _)) in enumerate(pairwise(stream.labels[: MAX_TITLE_LINES + 1])):
+        rest = stream.symbols[end:]
+        if (
+            end - start > MAX_TITLE_WORDS
+            or len(rest) < MIN_DATA
+            or any(label == later for _, later in stream.labels[row + 1 :])
+            or np.mean([word in rest for word in stream.symbols[start:end]]) > 0.5
+        ):
+            return row
+    return min(max(len(stream.labels) - 1, 0), MAX_TITLE_LINES)
+
+
+def _read(path: Path, progress: Progress, skipped: int) -> Stream:
+    """The file less its first `skipped` lines."""
     numbers: dict[str, int] = defaultdict(count().__next__)
     symbols = array("i")
     labels: Marks = []
@@ -44,12 +70,16 @@ def read_tsv(path: Path, progress: Progress) -> Stream:
                 elif label and rows and not label.startswith("#"):
                     raise InputError(f"{path}: line {number}: a label with no symbols; delete the row")
                 continue
-            if not rows and label.lower() in HEADER_WORDS and not text[0].isdigit():
+            if label.startswith("# ") or (
+                not rows and label.lower() in HEADER_WORDS and not text[0].isdigit()
+            ):
                 continue
             if ("\t" in text and " " in text) or NUMBERS.match(label):
                 raise InputError(f"{path}: line {number}: expected two columns: the label, then the symbols")
             if COMMAS.fullmatch(text):
                 raise InputError(f"{path}: line {number}: put only spaces between the symbols")
+            if number <= skipped:
+                continue
             labels.append((len(symbols), from_cell(label)))
             rows.append((len(symbols), f"line {number}"))
             for piece in PIECE.findall(text):

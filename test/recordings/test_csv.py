@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.recordings import ReadOptions, positions, read
+from mdl_learner.recordings.dataset import seconds_into
 from mdl_learner.recordings.table import rows
 from mdl_learner.recordings.writer import write_recording
 from test.recordings.helpers import LABELS, START, TOKENS, WINDOWS, contents
@@ -54,6 +55,20 @@ AS_PEOPLE_BRING_THEM = {
     "comments": table().replace("\n5.0", "\n# robot 2 swapped, again, sorry, all\n5.0"),
     "short rows": table().replace(",\n", "\n"),
     "repeated header": table().replace("\n5.0", "\ntime,token,label\n5.0"),
+    "comment from a spreadsheet": table().replace("\n5.0", "\n# battery swap,,\n5.0"),
+    "joined files": table().replace("\n5.0", "\n\ufeffTime,Token,Label\n5.0"),
+    "cut off in its last label": table()[:-4],
+    "plural headers": table(header="time,tokens,labels"),
+    "spelled-out minutes": table(time=lambda t: f"{t / 60:.6f}", header="Time (minutes),token,label"),
+    "unit run together": table(time=lambda t: f"{t * 1e3:.0f}", header="timeMillis,token,label"),
+    "grouped epoch": table(time=lambda t: f'"{(START + t) * 1e3:,.0f}"'),
+    "grouped with points": table(time=lambda t: f"{(START + t) * 1e3:,.0f}".replace(",", ".")),
+    "basic ISO": table(time=dated("%Y%m%dT%H%M%S.%f")),
+    "times of day": table(time=dated("%H:%M:%S.%f")),
+    "twelve-hour clock": table(time=dated("%I:%M:%S.%f %p")),
+    "no hours": table(time=dated("%M:%S.%f")),
+    "day or month first": table(time=dated("%d/%m/%Y %H:%M:%S.%f")).replace("\n2", "\n0"),
+    "10 Hz under a longer name": at_rate(10).replace("time", "time_utc"),
     "header in capitals": table(header=" Time (s) ,TOKEN,Label"),
     "other columns": table(header="t,token,label").replace("\n", ",notes\n"),
     "epoch seconds": table(time=lambda t: f"{START + t:.3f}"),
@@ -90,6 +105,13 @@ def test_files_as_people_bring_them_give_the_clean_result(load, form):
 def test_a_table_saved_as_tsv_is_read_as_a_table(load):
     assert contents(load(table(separator="\t"), "run.tsv")) == WINDOWS
     assert contents(load("token\tlabel\n1\ta\n2\ta\n", "run.tsv")) == [("a", 0, [1, 2])]
+    assert contents(load("label\ttoken\na\t1\na\t2\n", "run.tsv")) == [("a", 0, [1, 2])]
+    assert contents(load("\ttoken\tlabel\n0\t1\ta\n1\t2\ta\n", "run.tsv")) == [("a", 0, [1, 2])]
+
+
+def test_times_into_a_recording_count_its_leading_gap(load):
+    data = load("time,token\n" + "".join(f"{100 + i / 5},{-1 if i < 10 else 3}\n" for i in range(20)))
+    assert seconds_into(data.runs, 15) == pytest.approx(3)
 
 
 def test_a_slow_rate_is_held_until_the_next_row(load):
@@ -124,6 +146,8 @@ def test_windows_end_at_gaps_and_at_jumps_in_time(load):
         ("time,x1,y1\n0,1,1\n", "line 1: no column x2"),
         ("time,token,Token\n0,1,1\n", "2 columns are called token"),
         ("title\ntime,token\n0,1\n\nsoon,2\n", "line 5: time 'soon' is not a"),
+        ("time (frames),token\n0,1\n1,1\n", "line 2: time '0' is in 'frames'"),
+        ("time,token\n00:00:01:12,1\n", "line 2: .* is not a time"),
         ("time,token\n0,0,1\n0,2,1\n", "line 2: 3 values under 2 column names"),
         ('t,x1,y1,x2,y2\n0,"1,250",1,1,1\n', "line 2: x1 '1,250' is ambiguous"),
         ("time,token\n" + "".join(f"{i * 200},1\n" for i in range(9)), "200 s apart.*time_ms"),
@@ -200,13 +224,21 @@ def test_real_tracks_give_one_window_for_each_recording(shared_data):
         f"start,end,label\n{START},{START + 10},chase\n{START + 15},{START + 99},wall following\n",
         "start,end,label\n2025-06-15T15:06:40Z,2025-06-15T15:06:50Z,chase\n"
         "2025-06-15T15:06:55Z,2025-06-15T15:08:00Z,wall following\n",
-        "start,end,label\n0,6,chase\n4,10,chase\n15,30,wall following\n",
+        "start,end,label\n0,6,chase\n4,10,chase\n10,15,NA\n15,30,wall following\n",
     ],
 )
 def test_labels_can_come_from_a_file_of_their_own(load, tmp_path, labels):
     (tmp_path / "labels.csv").write_text(labels)
     unlabelled = table(time=lambda t: f"{START + t:.1f}", label=lambda _: "old")
     assert contents(load(unlabelled, labels=tmp_path / "labels.csv")) == WINDOWS
+
+
+@pytest.mark.parametrize("times", ["14:01,14:03", "2:01 PM,2:03 PM", "14:01:00,14:03:00", "1:00,3:00"])
+def test_labels_may_give_the_time_of_day(load, tmp_path, times):
+    (tmp_path / "labels.csv").write_text(f"start,end,label\n{times},a\n")
+    rows = "".join(f"{datetime(2027, 1, 2, 14) + timedelta(seconds=i)},1\n" for i in range(900))
+    (window,) = load("time,token\n" + rows, labels=tmp_path / "labels.csv").labelled
+    assert (window.start, window.end) == (300, 900)
 
 
 def test_lost_rows_do_not_move_labels_to_another_clock(load, tmp_path):
@@ -221,6 +253,7 @@ def test_lost_rows_do_not_move_labels_to_another_clock(load, tmp_path):
     [
         ("0,10,a\n8,12,b\n", "line 3: overlaps line 2"),
         ("10,5,a\n", "line 2: end '5' is before the start"),
+        ("00:00:00,00:10:00,a\n00:10:00,00:20:00,b\n00:20:00,00:30:00,a\n", "most labels .* a spreadsheet"),
         ("500,600,a\n", "no label falls within"),
     ],
 )

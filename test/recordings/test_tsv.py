@@ -52,6 +52,12 @@ def test_bad_rows_are_named(load, text, message):
         load(text)
 
 
+@pytest.mark.parametrize("title", ["Activity\tSequence", "Run 3\t4 Jan 2027\nname\ttokens", "# note\tx"])
+def test_a_title_with_a_tab_is_no_behaviour(load, title):
+    data = load(f"{title}\nrest\t4\nchase\t{'4 5 ' * 60}\n")
+    assert (data.alphabet, contents(data)) == (Room(), [("rest", 0, [4]), ("chase", 1, [4, 5] * 60)])
+
+
 def test_symbols_that_are_no_tokens_make_a_plain_alphabet(load):
     data = load("a\tgo stop 3 go\n")
     assert (data.alphabet, contents(data)) == (("3", "go", "stop"), [("a", 0, [1, 2, 0, 1])])

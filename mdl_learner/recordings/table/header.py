@@ -12,12 +12,27 @@ SEPARATORS = ",;\t|"
 SEARCH_CHARACTERS = 65_536  # the header must lie within these
 SYNONYMS = {
     **dict.fromkeys(("t", "timestamp", "stamp", "datetime", "seconds"), "time"),
-    **dict.fromkeys(("behaviour", "behavior"), "label"),
+    **dict.fromkeys(("behaviour", "behavior", "labels"), "label"),
+    "tokens": "token",
     **dict.fromkeys(("begin", "from", "starttime"), "start"),
     **dict.fromkeys(("stop", "to", "endtime"), "end"),
 }
-UNITS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0, "sec": 1.0, "seconds": 1.0, "min": 60.0}
-UNIT = re.compile(rf"\s*[(\[](.*)[)\]]$|[ _/]({'|'.join(UNITS)})$")
+UNITS = {
+    name + plural: size
+    for names, size in {
+        "ns nsec nano nanosec nanosecond": 1e-9,
+        "us µs usec micro microsec microsecond": 1e-6,
+        "ms msec milli millisec millisecond": 1e-3,
+        "s sec second": 1.0,
+        "min minute": 60.0,
+        "h hr hour": 3600.0,
+    }.items()
+    for name in names.split()
+    for plural in ("", "s")
+}
+UNIT = re.compile(rf"\s*[(\[](.*)[)\]]$|(?:[ _/]|(?<=time)|(?<=stamp))({'|'.join(UNITS)})$")
+CLOCKS = "(?:elapsed|epoch|iso|local|ros|sim|unix|utc|wall)"
+TIME = re.compile(rf"{CLOCKS}?time(?:stamp)?{CLOCKS}?|elapsed")
 
 
 @dataclass(frozen=True)
@@ -35,16 +50,14 @@ class Header:
         similar = (index for index, cell in enumerate(self.cells) if _meaning(cell) == name)
         return exact[0] if exact else next(similar, None)
 
-    def seconds_per_unit(self, column: int) -> float | None:
-        """For a header such as `time (ms)` or `time_ms`."""
-        return UNITS.get(_split(self.cells[column])[1])
+    def unit(self, column: int) -> str:
+        """Of a header such as `time (ms)` or `time_ms`; empty if it names none."""
+        return _split(self.cells[column])[1]
 
 
 def find_header(path: Path, is_header: Callable[[Collection[str]], bool]) -> Header | None:
     """The first line whose column names satisfy `is_header`. Lines above it are a title."""
-    with path.open(encoding="utf-8-sig") as file:
-        lines = file.read(SEARCH_CHARACTERS).split("\n")
-    for number, line in enumerate(lines[:100], 1):
+    for number, line in enumerate(_first_lines(path)[:100], 1):
         for separator in SEPARATORS:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
             if is_header(set(map(_meaning, cells))):
@@ -61,11 +74,20 @@ def has_readings_header(path: Path) -> bool:
     if find_header(path, lambda names: "time" in names and names_readings(names)):
         return True
     header = find_header(path, names_readings)
-    return header is not None and _meaning(header.cells[0]) in ("token", "recording", "x1")
+    if header is None:
+        return False
+    if len(header.cells) != 2 or _meaning(header.cells[1]) != "token":
+        return True
+    return all(len(line.partition("\t")[2].split()) < 2 for line in _first_lines(path)[header.line :])
 
 
 def not_text(path: Path) -> InputError:
     return InputError(f"{path}: not UTF-8 text; from a spreadsheet, save it as CSV UTF-8")
+
+
+def _first_lines(path: Path) -> list[str]:
+    with path.open(encoding="utf-8-sig") as file:
+        return file.read(SEARCH_CHARACTERS).split("\n")
 
 
 def _split(cell: str) -> tuple[str, str]:
@@ -78,4 +100,4 @@ def _split(cell: str) -> tuple[str, str]:
 
 def _meaning(cell: str) -> str:
     name = _split(cell)[0]
-    return SYNONYMS.get(name, name)
+    return "time" if TIME.fullmatch(name) else SYNONYMS.get(name, name)

@@ -14,10 +14,9 @@ from mdl_learner.recordings.labels import behaviour_key, from_cell
 from mdl_learner.recordings.stream import Stream
 from mdl_learner.recordings.table.header import find_header, not_text
 from mdl_learner.recordings.table.rows import Block, read_rows
-from mdl_learner.recordings.table.values import seconds
+from mdl_learner.recordings.table.values import EPOCH, seconds
 
 COLUMNS = ("start", "end", "label")
-EPOCH = 1e8  # seconds; a later time is a date
 LEEWAY = 1.0  # seconds by which a label may overhang the recording and still fit it
 SLACK = 1e-3  # seconds that rounding may have moved a time by
 
@@ -27,6 +26,7 @@ class Span(NamedTuple):
     end: float  # exclusive
     label: str
     line: int
+    one_colon: bool  # 14:05 may be minutes and seconds, or hours and minutes
 
 
 def apply_labels(path: Path, stream: Stream) -> None:
@@ -62,11 +62,12 @@ def _read_spans(path: Path) -> list[Span]:
 
     def spans(blocks: Iterator[Block]) -> Iterator[Span]:
         for block in blocks:
-            starts, ends = (seconds(block, n, header.seconds_per_unit(columns[n])) for n in ("start", "end"))
+            starts, ends = (seconds(block, n, header.unit(columns[n])) for n in ("start", "end"))
             if (ends < starts).any():
                 raise block.error("end", int((ends < starts).argmax()), "is before the start")
             labels = map(from_cell, block.cells["label"].to_pylist())
-            yield from map(Span, starts.tolist(), ends.tolist(), labels, block.lines.tolist())
+            one_colon = (cell.count(":") == 1 for cell in block.cells["end"].to_pylist())
+            yield from map(Span, starts.tolist(), ends.tolist(), labels, block.lines.tolist(), one_colon)
 
     if found := read_rows(header, columns, lambda blocks: list(spans(blocks))):
         return found
@@ -75,23 +76,52 @@ def _read_spans(path: Path) -> list[Span]:
 
 def _edges(spans: list[Span], times: NDArray[np.float64], path: Path, stream: Stream) -> NDArray[np.intp]:
     """Each span's first reading and the one after its last, on the clock that fits the spans best."""
-    first = float(times[0])
-    origins = {"the recording's own clock": 0.0}
-    if abs(first) >= 1 / RATE:
-        origins["seconds from its first reading"] = first
-    if EPOCH < first < 100 * EPOCH:
-        midnight = datetime.fromtimestamp(first).replace(hour=0, minute=0, second=0, microsecond=0)
-        origins["local times of day"] = midnight.timestamp()
-    bounds = np.array([(span.start, span.end) for span in spans])
+    first, last = float(times[0]), float(times[-1])
+    clocks = _clocks(spans, first, last)
     # Seconds, not readings: a gap or jitter must not decide between clocks that both fit.
-    extent = first - LEEWAY, times[-1] + LEEWAY
-    covered = {name: np.diff((bounds + origin).clip(*extent)).sum() for name, origin in origins.items()}
-    best = next(name for name in origins if covered[name] > max(covered.values()) - LEEWAY)
-    edges = np.searchsorted(times, bounds + origins[best] - SLACK)
+    covered = {name: np.diff(at.clip(first - LEEWAY, last + LEEWAY)).sum() for name, at in clocks.items()}
+    best = next(name for name in clocks if covered[name] > max(covered.values()) - LEEWAY)
+    edges = np.searchsorted(times, clocks[best] - SLACK)
     if not np.diff(edges).any():
         raise InputError(
-            f"{path}: no label falls within {stream.source}, which runs from {first:.1f} to {times[-1]:.1f} s"
+            f"{path}: no label falls within {stream.source}, which runs from {_shown(first)} to "
+            f"{_shown(last)}; the first is read as starting at {_shown(spans[0].start)}"
         )
-    if len(origins) > 1:
+    bounds = np.array([(span.start, span.end) for span in spans])
+    if (
+        np.diff(edges).astype(bool).mean() < 0.5
+        and not (bounds % 60).any()
+        and bounds.max() / 60 <= last - first + LEEWAY
+    ):
+        raise InputError(
+            f"{path}: most labels lie outside {stream.source}, unless a spreadsheet has turned 1:30 into "
+            "01:30:00; write it as 0:01:30"
+        )
+    if len(clocks) > 1:
         stream.notes.append(f"the times in {path} are read as {best}")
     return edges
+
+
+def _clocks(spans: list[Span], first: float, last: float) -> dict[str, NDArray[np.float64]]:
+    """The spans' starts and ends on the recording's clock, for each way in which they may be meant."""
+    bounds = np.array([(span.start, span.end) for span in spans])
+    clocks = {"the recording's own clock": bounds}
+    if abs(first) >= 1 / RATE:
+        clocks["seconds from its first reading"] = bounds + first
+    midnight = 0.0
+    if EPOCH < first < 100 * EPOCH:
+        midnight = (
+            datetime.fromtimestamp(first).replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+        )
+        clocks["local times of day"] = bounds + midnight
+    if first > 60 and all(span.one_colon for span in spans):
+        in_hours = bounds * 60 + midnight
+        if first - 60 <= in_hours.min() and in_hours.max() <= last + 60:
+            clocks["hours and minutes of the day"] = in_hours
+    return clocks
+
+
+def _shown(time: float) -> str:
+    return (
+        f"{datetime.fromtimestamp(time):%d %b %Y %H:%M:%S}" if EPOCH < time < 100 * EPOCH else f"{time:.1f} s"
+    )

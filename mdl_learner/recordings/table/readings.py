@@ -21,10 +21,8 @@ from mdl_learner.recordings.positions import check_fit, track
 from mdl_learner.recordings.stream import Glitches, Marks, Stream, index_tokens
 from mdl_learner.recordings.table.header import Header, find_header, names_readings
 from mdl_learner.recordings.table.rows import Block, as_numpy, read_rows
-from mdl_learner.recordings.table.values import numbers, seconds
+from mdl_learner.recordings.table.values import numbers, seconds, unwrapped
 from mdl_learner.recordings.timing import sample
-
-NO_LABEL = frozenset({"NA", "N/A", "#N/A", "NaN", "nan", "NULL"})  # as R, NumPy and spreadsheets write it
 
 
 @dataclass
@@ -35,6 +33,7 @@ class Table:
     names: list[str] = field(default_factory=list)  # what `token` indexes
     labels: Marks = field(default_factory=list)
     recordings: Marks = field(default_factory=list)
+    by_clock: bool = False  # whether times are written with colons
 
 
 def read_csv(path: Path, options: ReadOptions, progress: Progress) -> Stream:
@@ -50,7 +49,9 @@ def read_csv(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     lines = table.arrays["line"]
     starts = [row for row, _ in table.recordings]
     _check_not_interleaved(table, path)
+    notes = _mend_cut_label(table)
     times = table.arrays["time"] if "time" in columns else np.arange(len(lines)) / RATE
+    times = unwrapped(times) if table.by_clock else times
     sampling = sample(times, starts, lambda row: f"{path}: line {lines[row]}")
 
     def at_readings(marks: Marks) -> Marks:
@@ -62,14 +63,12 @@ def read_csv(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         symbols=sampling.take(table.arrays["token"]) if "token" in columns else np.empty(0, np.int32),
         names=table.names,
         place=lambda reading: f"line {lines[sampling.row(reading)]}",
-        labels=at_readings(
-            [(row, "" if text in NO_LABEL else from_cell(text)) for row, text in table.labels]
-        ),
+        labels=at_readings([(row, from_cell(text)) for row, text in table.labels]),
         recordings=at_readings(table.recordings) or [(reading, "") for reading in sampling.restarts],
         breaks=sampling.breaks,
         times=sampling.times,
         glitches=Glitches.ARE_MISTAKES,
-        notes=sampling.notes,
+        notes=notes + sampling.notes,
     )
     if "positions" in table.arrays:
         _use_positions(stream, sampling.take(table.arrays["positions"]), room)
@@ -101,7 +100,8 @@ def _gather(blocks: Iterator[Block], header: Header, columns: dict[str, int], ro
     for block in blocks:
         parts["line"].append(block.lines)
         if "time" in columns:
-            parts["time"].append(seconds(block, "time", header.seconds_per_unit(columns["time"])))
+            parts["time"].append(seconds(block, "time", header.unit(columns["time"])))
+            table.by_clock = ":" in block.cells["time"][0].as_py()
         if "token" in columns:
             tokens = block.cells["token"].dictionary_encode()
             renumber = np.array([symbol_numbers[name] for name in tokens.dictionary.to_pylist()], np.int32)
@@ -126,6 +126,17 @@ def _add_changes(marks: Marks, cells: pa.StringArray, first_row: int) -> None:
     for start, text in zip(starts, runs.values.to_pylist(), strict=False):
         if not marks or text != marks[-1][1]:
             marks.append((first_row + start, text))
+
+
+def _mend_cut_label(table: Table) -> list[str]:
+    """A file that is cut off within its last label must not teach half a word as a behaviour."""
+    lines = table.arrays["line"]
+    if len(table.labels) > 1:
+        (_, whole), (row, last) = table.labels[-2:]
+        if row == len(lines) - 1 and last and whole.startswith(last):
+            del table.labels[-1]
+            return [f"line {lines[row]} is cut off; its label {last!r:.40} is read as {whole!r:.40}"]
+    return []
 
 
 def _check_not_interleaved(table: Table, path: Path) -> None:

@@ -46,7 +46,7 @@ def read_rows(
     gather: Callable[[Iterator[Block]], T],
     progress: Progress = no_progress,
 ) -> T:
-    """What `gather` makes of the blocks of `columns`. Empty rows and repeats of the header are left out."""
+    """What `gather` makes of the blocks of `columns`. Empty rows, comments and headers are left out."""
     try:
         return gather(_blocks(header.path, header.line, header, columns, progress))
     except pa.ArrowInvalid:  # Arrow is given only rows of equal length, one a line
@@ -61,7 +61,7 @@ def read_rows(
 def _blocks(
     path: Path, skip: int, header: Header, columns: Mapping[str, int], progress: Progress
 ) -> Iterator[Block]:
-    wanted = [str(index) for index in columns.values()]
+    wanted = [str(index) for index in sorted({0, *columns.values()})]
     names = [str(index) for index in range(len(header.cells))]
     line, size = header.line + 1, path.stat().st_size
     with pa.OSFile(str(path)) as file:
@@ -74,10 +74,10 @@ def _blocks(
             pa.csv.ConvertOptions(include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())),
         )
         for number, batch in enumerate(reader, 1):
-            cells = dict(zip(columns, map(pc.utf8_trim_whitespace, batch.columns), strict=True))
+            cells = {name: pc.utf8_trim_whitespace(batch[str(index)]) for name, index in columns.items()}
             lines = np.arange(line, line := line + len(batch), dtype=np.int32)
             check_size(line, header.path)
-            block = _without_filler(Block(header, cells, lines), columns)
+            block = _without_filler(Block(header, cells, lines), columns, batch["0"])
             if len(block.lines):
                 yield block
             progress(min(number * BLOCK_BYTES, size), size)
@@ -91,11 +91,15 @@ def _count_lines(path: Path) -> int:
         return sum(int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) for block in blocks)
 
 
-def _without_filler(block: Block, columns: Mapping[str, int]) -> Block:
+def _without_filler(block: Block, columns: Mapping[str, int], first_cells: pa.StringArray) -> Block:
     lengths = sum(as_numpy(pc.binary_length(cells)) for cells in block.cells.values())
     name, index = next(iter(columns.items()))
-    is_header = pc.match_like(block.cells[name], block.header.cells[index].strip())
-    keep = (lengths > 0) & (as_numpy(is_header.cast(pa.uint8())) == 0)
+    heading = (
+        rf"^\x{{FEFF}}?\Q{block.header.cells[index].strip()}\E$"  # a joined file keeps its byte-order mark
+    )
+    is_header = pc.match_substring_regex(block.cells[name], heading, ignore_case=True)
+    filler = pc.or_(is_header, pc.starts_with(first_cells, "# "))
+    keep = (lengths > 0) & (as_numpy(filler.cast(pa.uint8())) == 0)
     if keep.all():
         return block
     return Block(block.header, {n: cells.filter(keep) for n, cells in block.cells.items()}, block.lines[keep])
