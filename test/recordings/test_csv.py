@@ -81,6 +81,7 @@ AS_PEOPLE_BRING_THEM = {
     "ISO in UTC": table(time=dated("%Y-%m-%dT%H:%M:%S.%fZ")),
     "day first": table(time=dated("%d.%m.%Y %H:%M:%S.%f")),
     "stopwatch": table(time=lambda t: f"0:{t:04.1f}"),
+    "durations from pandas": table(time=lambda t: f"0 days 00:00:{t:09.6f}"),
     "no times": table(time=lambda t: "x", header="remark,token,label"),
     "tokens as letters": table(token=Room().name),
     "tokens as capitals": table(token=lambda token: Room().name(token).upper()),

@@ -17,7 +17,7 @@ from mdl_learner.recordings.dataset import MAX_SILENCE
 from mdl_learner.recordings.table.header import UNITS
 from mdl_learner.recordings.table.rows import Block, as_numpy
 
-CLOCK = r"^(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d+(?:\.\d*)?)$"
+CLOCK = r"^(?:(?P<days>\d+) days?,? )?(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>\d+(?:\.\d*)?)$"
 GROUPED = "[ '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}]([0-9]{3})"  # 1 000
 DIALS = (3600.0, 86_400.0)  # seconds in a round of a clock that shows no hour, or no date
 EPOCH = 1e8  # seconds; a later time is a date
@@ -63,8 +63,8 @@ def _parse_times(block: Block, column: str, unit: str) -> NDArray[np.float64]:
     cells = pc.replace_substring_regex(cells, r"(:\d+),(\d)", r"\1.\2")
     clock = pc.extract_regex(cells, CLOCK)
     if not clock.null_count:
-        hours, minutes, rest = (_floats(pc.utf8_lpad(part, 1, "0")) for part in clock.flatten())
-        return hours * 3600 + minutes * 60 + rest
+        days, hours, minutes, rest = (_floats(pc.utf8_lpad(part, 1, "0")) for part in clock.flatten())
+        return days * 86_400 + hours * 3600 + minutes * 60 + rest
     with suppress(pa.ArrowInvalid):
         return as_numpy(cells.cast(pa.timestamp("ns", "UTC")).cast(pa.int64())) / 1e9
     with suppress(pa.ArrowInvalid):
