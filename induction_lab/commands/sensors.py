@@ -40,7 +40,7 @@ SecondsOption = Annotated[float, typer.Option(min=0.2, max=60, callback=_finite,
 @app.command()
 def simulate(
     output: Annotated[
-        Path, typer.Option("-o", "--output", help="A .csv, .tsv, .mcap or .db3 file, or a new bag folder.")
+        Path, typer.Option("-o", "--output", help="A new .csv, .tsv, .mcap or .db3 file, or bag folder.")
     ],
     behaviour: Annotated[
         list[str] | None,
@@ -75,6 +75,8 @@ def simulate(
 
     if rig not in list(Rig):
         raise InputError(f"--rig: choose from {', '.join(Rig)} (got {rig!r:.60})")
+    if output.exists():
+        raise InputError(f"{output}: exists already; delete it, or choose another name")
     layout = Room.load(room)
     script = shuffled_script(behaviour or USUAL, minutes, run_seconds, seed)
     stretches = []

@@ -108,6 +108,12 @@ def test_simulate_writes_a_csv_whose_positions_give_its_tokens(cli, tmp_path):
     assert np.mean(room.tokens(room.track(positions)) == [int(row["token"]) for row in rows]) > 0.995
 
 
+def test_simulate_replaces_no_recording(cli, tmp_path):
+    (tmp_path / "run.csv").write_text("token\n1\n")
+    assert "exists already" in cli("simulate", "-o", "run.csv", status=2).stderr
+    assert (tmp_path / "run.csv").read_text() == "token\n1\n"
+
+
 def test_simulate_writes_a_bag(cli):
     cli("simulate", "-o", "bag", "--minutes", 0.2, "--behaviour", "circling", "--rig", "axes")
     assert json.loads(cli("inspect", "bag", "--json").stdout)["topics"]["/room/token"] == 60
