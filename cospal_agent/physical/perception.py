@@ -156,9 +156,12 @@ class Perception:
         symmetry = self._table.symmetry(piece.kind)
         return wrapped(seen.yaw - piece.orientation * STEP, math.tau / symmetry) if symmetry else 0.0
 
-    def check_turn(self, piece: Piece, seen: Seen) -> None:
-        """LostPiece unless the piece is seen at `piece.orientation`."""
-        if abs(error := math.degrees(self.turn_error(piece, seen))) > self._settings.angle_tolerance:
+    def check_turn(self, piece: Piece, seen: Seen, strictly: bool = False) -> None:
+        """LostPiece unless it is seen at `piece.orientation`; `strictly`, as far as the tracker can tell."""
+        tolerance = self._settings.angle_tolerance
+        if strictly:
+            tolerance = min(tolerance, math.degrees(self._settings.noise / (self._table.pitch / 2)))
+        if abs(error := math.degrees(self.turn_error(piece, seen))) > tolerance:
             raise LostPiece(
                 f"{piece.name} is turned {error:+.0f} degrees from orientation {piece.orientation}"
             )

@@ -88,7 +88,9 @@ class PhysicalWorld:
                 raise LostPiece(f"{piece.name} was let go over {column}, and is at {rests_at}")
             # Gravity may turn a piece. Only at a hole of its kind could that have decided the outcome.
             if (hole := before.hole_at.get(column)) and hole.kind == piece.kind:
-                self._perception.check_turn(piece, self._perception.glance()[piece.name])
+                kept_out = rests_at[2] == 1 and before.piece_at.get((*column, 0)) in (None, piece)
+                strictly = kept_out and hole.orientation == piece.orientation  # a slight twist is enough
+                self._perception.check_turn(piece, self._perception.glance()[piece.name], strictly)
             return rests_at == target and target != source
 
     def reshuffle(self) -> None:

@@ -294,11 +294,11 @@ def test_a_wrist_undoes_a_twist_in_the_gripper(degrees, past_x):
     assert world.attempt((1, 5, 1, 2, 2, 0))
 
 
-@pytest.mark.parametrize("target", [(2, 2, 0), (0, 7, 3)])
-def test_a_twist_that_cannot_be_undone_is_no_illegal_move(target):
+@pytest.mark.parametrize(("target", "degrees"), [((2, 2, 0), 4), ((2, 2, 0), 8), ((0, 7, 3), 8)])
+def test_a_twist_that_cannot_be_undone_is_no_illegal_move(target, degrees):
     world, rig, table = uncovered_triangle(wrist=False)
-    rig.on_step = lambda: table.held and table.pieces["triangle_1"].__setitem__(3, math.radians(8))
-    with pytest.raises(NeedsOperator, match=r"triangle_1 is turned \+8 degrees from orientation 0"):
+    rig.on_step = lambda: table.held and table.pieces["triangle_1"].__setitem__(3, math.radians(degrees))
+    with pytest.raises(NeedsOperator, match=rf"triangle_1 is turned \+{degrees} degrees from orientation 0"):
         world.attempt((1, 5, 1, *target))
     assert (table.held, table.crashes) == (None, [])
 
