@@ -15,6 +15,7 @@ MAX_ODDS = 14  # bits: the price of an answer that was never seen is finite
 MAX_BITS = 120  # for a whole reading, to stay within float32
 MAX_WHOLE = 100_000  # numbers in a panel that is worked out in advance
 CHUNK = 32_768  # readings coded at once, few enough to stay in the processor's cache
+LN2 = np.float32(np.log(2))
 
 _Entry = tuple[int | slice, Ints, Floats | int]  # which concepts, in which states, by how much
 
@@ -30,10 +31,13 @@ class Weights(NamedTuple):
 
 def answer_bits(odds: Floats, answers: np.ndarray) -> Floats:
     """The cost of each answer, given log2 of the odds of a yes. It overwrites `odds`."""
-    odds[..., np.flatnonzero(answers)] *= -1
-    np.exp2(odds.clip(-MAX_ODDS, MAX_ODDS, out=odds), out=odds)
+    odds.clip(-MAX_ODDS, MAX_ODDS, out=odds)
+    odds *= np.where(answers, -LN2, LN2)  # NumPy's exp and log are faster than exp2 and log2
+    np.exp(odds, out=odds)
     odds += 1
-    return np.log2(odds, out=odds)
+    np.log(odds, out=odds)
+    odds *= 1 / LN2
+    return odds
 
 
 class WeightedCoder:
@@ -94,16 +98,21 @@ class WeightedCoder:
                 odds = np.zeros((len(asked.answer), self._count), np.float32)
                 for panel in self._panels[asked.question]:
                     odds += panel.odds(asked)
-                bits += totals(answer_bits(odds.T.copy(), asked.answer), asked.reading - first, count)
+                costs = answer_bits(odds.T.copy(), asked.answer)
+                if asked.kept is None:  # the readings repeat along all axes but the last
+                    costs = costs.reshape(self._count, -1, asked.shape[-1]).sum(axis=1)
+                bits += totals(costs, asked.reading[: costs.shape[1]] - first, count)
         return self._escaped(bits, history, first)
 
     def _escaped(self, bits: Floats, history: History, first: int) -> Floats:
         """The costs once the uniform code is mixed in, after symbols that a concept never visited."""
-        later = np.arange(first, len(history.run))
+        bits.clip(0, MAX_BITS, out=bits)
+        before = history.run[np.arange(first - 1, len(history.run) - 1)]
         by_run = self._escape * (self._visited.rows(history.symbols).T == 0)
-        escape = by_run.take(history.run[later - 1], axis=1) * ~history.opening[first:]
-        uniform = np.float32(1 / self._scheme.symbol_count)
-        return -np.log2((1 - escape) * np.exp2(-bits.clip(0, MAX_BITS)) + escape * uniform)
+        strange = np.flatnonzero(by_run.any(axis=0)[before] & ~history.opening[first:])
+        escape, uniform = by_run[:, before[strange]], np.float32(1 / self._scheme.symbol_count)
+        bits[:, strange] = -np.log2((1 - escape) * np.exp2(-bits[:, strange]) + escape * uniform)
+        return bits
 
 
 def totals(bits: Floats, groups: Ints, count: int) -> Floats:
