@@ -104,7 +104,8 @@ def _linger(operator: Operator) -> None:
     while True:
         operator.spin()
         if truth != (truth := operator.latest["simulated_room/behaviour"]):
-            _say(f"  the robots are {truth}")
+            hint = "" if truth in BEHAVIOURS else ", which the demo has not taught: add it on the page"
+            _say(f"  the robots are {truth}{hint}")
 
 
 def _say(text: str) -> None:
