@@ -118,24 +118,8 @@ def test_nothing_moves_before_start():
     assert rig.steps == 0
 
 
-def test_a_halt_at_any_moment_stops_the_arm_and_start_recovers():
-    world, rig, _ = set_up()
-    first = rig.steps
-    world.attempt(INSERTION)
-    for moment in range(first + 1, rig.steps + 1):
-        world, rig, table = set_up()
-        rig.on_step = lambda: rig.steps == moment and world.halt()  # noqa: B023
-        with pytest.raises(Halted):
-            world.attempt(INSERTION)
-        assert rig.steps == moment
-        world.start()
-        assert world.board in (BOARD, BOARD.moved(INSERTION))
-        assert world.attempt((1, 1, 1, 1, 0, 1))
-        assert not table.crashes
-
-
-@pytest.mark.parametrize("move", [INSERTION, (1, 5, 2, 1, 1, 2)])
-def test_after_a_restart_at_any_moment_start_sets_a_held_piece_down(move):
+def halted_at_each_moment(move):
+    """A fresh set-up for each step of the move, halted at that step."""
     world, rig, _ = set_up()
     first = rig.steps
     world.attempt(move)
@@ -144,6 +128,21 @@ def test_after_a_restart_at_any_moment_start_sets_a_held_piece_down(move):
         rig.on_step = lambda: rig.steps == moment and world.halt()  # noqa: B023
         with pytest.raises(Halted):
             world.attempt(move)
+        assert rig.steps == moment
+        yield world, rig, table
+
+
+def test_a_halt_at_any_moment_stops_the_arm_and_start_recovers():
+    for world, _, table in halted_at_each_moment(INSERTION):
+        world.start()
+        assert world.board in (BOARD, BOARD.moved(INSERTION))
+        assert world.attempt((1, 1, 1, 1, 0, 1))
+        assert not table.crashes
+
+
+@pytest.mark.parametrize("move", [INSERTION, (1, 5, 2, 1, 1, 2)])
+def test_after_a_restart_at_any_moment_start_sets_a_held_piece_down(move):
+    for _, rig, table in halted_at_each_moment(move):
         restarted = world_of(rig)
         restarted.start()
         assert [p.orientation for p in restarted.board.pieces] == [p.orientation for p in BOARD.pieces]
