@@ -77,23 +77,27 @@ def _inherited(request: Request, room: Room, notes: list[str]) -> tuple[str | No
     path = Path(request.model)
     if not path.exists():
         return None, ()
-    content = path.read_bytes()
-    tag = hashlib.sha256(content).hexdigest()[:12]
     try:
         present = Model.load(path)
         found = digest(present)
     except InputError:
-        aside = path.with_name(f"{path.name}.damaged-{tag}")
-        aside.write_bytes(content)
+        aside = path.with_name(f"{path.name}.damaged-{_tag(path)}")
+        aside.write_bytes(path.read_bytes())
         notes.append(f"the unreadable model is kept as {aside}")
         return next(reversed(request.bases.values()), None), ()
     present.check_alphabet(room, str(path))
     if found in request.bases:
         return request.bases[found], present.definitions
-    copy = Path(request.windows).with_name(f"given-model-{tag}.json")
-    write_atomically(copy, content.decode())
+    copy = Path(request.windows).with_name(f"given-model-{_tag(path)}.json")
+    write_atomically(copy, path.read_bytes().decode())
     notes.append(f"added to the given model, whose original is kept as {copy}")
     return copy.name, present.definitions
+
+
+def _tag(path: Path) -> str:
+    """Tells apart the files that are kept."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
 
 
 def main() -> None:
