@@ -77,7 +77,8 @@ def _read_spans(path: Path) -> list[Span]:
 def _edges(spans: list[Span], times: NDArray[np.float64], path: Path, stream: Stream) -> NDArray[np.intp]:
     """Each span's first reading and the one after its last, on the clock that fits the spans best."""
     first, last = float(times[0]), float(times[-1])
-    clocks = _clocks(spans, first, last)
+    bounds = np.array([(span.start, span.end) for span in spans])
+    clocks = _clocks(bounds, all(span.one_colon for span in spans), first, last)
     # Seconds, not readings: a gap or jitter must not decide between clocks that both fit.
     covered = {name: np.diff(at.clip(first - LEEWAY, last + LEEWAY)).sum() for name, at in clocks.items()}
     best = next(name for name in clocks if covered[name] > max(covered.values()) - LEEWAY)
@@ -87,7 +88,6 @@ def _edges(spans: list[Span], times: NDArray[np.float64], path: Path, stream: St
             f"{path}: no label falls within {stream.source}, which runs from {_shown(first)} to "
             f"{_shown(last)}; the first is read as starting at {_shown(spans[0].start)}"
         )
-    bounds = np.array([(span.start, span.end) for span in spans])
     if (
         np.diff(edges).astype(bool).mean() < 0.5
         and not (bounds % 60).any()
@@ -102,26 +102,29 @@ def _edges(spans: list[Span], times: NDArray[np.float64], path: Path, stream: St
     return edges
 
 
-def _clocks(spans: list[Span], first: float, last: float) -> dict[str, NDArray[np.float64]]:
+def _clocks(
+    bounds: NDArray[np.float64], one_colon: bool, first: float, last: float
+) -> dict[str, NDArray[np.float64]]:
     """The spans' starts and ends on the recording's clock, for each way in which they may be meant."""
-    bounds = np.array([(span.start, span.end) for span in spans])
     clocks = {"the recording's own clock": bounds}
     if abs(first) >= 1 / RATE:
         clocks["seconds from its first reading"] = bounds + first
     midnight = 0.0
-    if EPOCH < first < 100 * EPOCH:
+    if _is_date(first):
         midnight = (
             datetime.fromtimestamp(first).replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
         )
         clocks["local times of day"] = bounds + midnight
-    if first > 60 and all(span.one_colon for span in spans):
+    if first > 60 and one_colon:
         in_hours = bounds * 60 + midnight
         if first - 60 <= in_hours.min() and in_hours.max() <= last + 60:
             clocks["hours and minutes of the day"] = in_hours
     return clocks
 
 
+def _is_date(time: float) -> bool:
+    return EPOCH < time < 100 * EPOCH
+
+
 def _shown(time: float) -> str:
-    return (
-        f"{datetime.fromtimestamp(time):%d %b %Y %H:%M:%S}" if EPOCH < time < 100 * EPOCH else f"{time:.1f} s"
-    )
+    return f"{datetime.fromtimestamp(time):%d %b %Y %H:%M:%S}" if _is_date(time) else f"{time:.1f} s"
