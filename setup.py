@@ -72,7 +72,7 @@ setup(
             "mdl_learner = mdl_learner.__main__:main",
             "cospal_agent = cospal_agent.__main__:main",
             "bag_replay = mdl_learner.replay:main",
-            "gazebo_bridge = cospal_agent.gazebo.__main__:main",
+            "gazebo_bridge = cospal_agent.robot.gazebo.__main__:main",
             "lab_page = induction_lab.page.__main__:main",
             "simulated_room = sensor_bridge.simulation.__main__:main",
         ]

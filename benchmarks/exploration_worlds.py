@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
-from cospal_agent.board import ORIENTATIONS, Board
+from cospal_agent.games.sorter.board import ORIENTATIONS, Board
 from cospal_agent.grid_world import SORTERS, GridWorld, Rules, only, paper_rules
 from cospal_agent.world import Fact, Move
 

@@ -18,7 +18,7 @@ from sensor_msgs.msg import Image
 from benchmarks.common import print_table
 from benchmarks.gazebo_lab import Clocks, GazeboLab
 from cospal_agent import Agent
-from cospal_agent.board import Board, ends
+from cospal_agent.games.sorter.board import Board, ends
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.solving import solve
 from cospal_agent.world import BoardReset, Move

@@ -16,9 +16,9 @@ import yaml
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 
-from cospal_agent.board import Board
-from cospal_agent.physical.settings import PhysicalSettings
-from cospal_agent.ros.arm_world import physical_world
+from cospal_agent.games.sorter.board import Board
+from cospal_agent.robot.ros.arm_world import physical_world
+from cospal_agent.robot.settings import PhysicalSettings
 from lab_common.health import Level
 from lab_common.loopback import private_network
 
@@ -47,7 +47,7 @@ class GazeboLab:
     def __init__(self, board: Path = BOARD, seed: int = 0, **parameters: object) -> None:
         os.environ.update(private_network())
         arguments = [f"{name}:={value}" for name, value in {"board": board, **parameters}.items()]
-        command = [sys.executable, "-m", "cospal_agent.gazebo", "--ros-args"]
+        command = [sys.executable, "-m", "cospal_agent.robot.gazebo", "--ros-args"]
         self.bridge = subprocess.Popen([*command, *(word for each in arguments for word in ("-p", each))])
         self._context = rclpy.Context()
         rclpy.init(args=[], context=self._context)

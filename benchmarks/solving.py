@@ -9,9 +9,9 @@ from random import Random
 from statistics import mean, median
 
 from benchmarks.common import LAB, print_table, run
-from cospal_agent.board import Board
+from cospal_agent.games.sorter.board import Board
+from cospal_agent.games.sorter.random_boards import random_board
 from cospal_agent.grid_world import GridWorld
-from cospal_agent.random_boards import random_board
 from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import read_log
 from cospal_agent.solving import solve

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from benchmarks.common import LAB, print_table, run
 from cospal_agent import Agent
+from cospal_agent.games.sorter.random_boards import random_board
 from cospal_agent.grid_world import GridWorld
-from cospal_agent.random_boards import random_board
 from cospal_agent.solving import solve
 from mdl_learner import induce
 from mdl_learner.recognition import Model, Recogniser, classify, cross_validate, evaluate, learn, segment_runs

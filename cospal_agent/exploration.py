@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from cospal_agent.board import Board
+from cospal_agent.games.sorter.board import Board
 from cospal_agent.grid_world import GridWorld, Rules
 from cospal_agent.running.session import Session
 

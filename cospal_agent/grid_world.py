@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
-from cospal_agent.board import PAPER_SHAPE, Board, Column, Piece, ends, fits
-from cospal_agent.random_boards import random_board, shuffled
+from cospal_agent.games.sorter.board import PAPER_SHAPE, Board, Column, Piece, ends, fits
+from cospal_agent.games.sorter.random_boards import random_board, shuffled
 from cospal_agent.world import Fact, Move
 from lab_common.health import Health
 

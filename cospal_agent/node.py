@@ -7,7 +7,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
-from cospal_agent.board import Board
+from cospal_agent.games.sorter.board import Board
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.ros.markers import board_markers
 from cospal_agent.running.controller import Controller, Reply
@@ -74,8 +74,8 @@ class CospalAgent(LabNode):
         settings = self._settings
         if not settings.hardware or not board:
             return GridWorld(board, seed=seed)
-        from cospal_agent.grbl.gantry import Gantry
-        from cospal_agent.ros.arm_world import physical_world
+        from cospal_agent.robot.grbl.gantry import Gantry
+        from cospal_agent.robot.ros.arm_world import physical_world
 
         return physical_world(
             self, settings, board, Gantry(settings.grbl) if settings.world == "grbl" else None, seed

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
-    from cospal_agent.board import Board
+    from cospal_agent.games.sorter.board import Board
     from lab_common.health import Health
 
 Cell = tuple[int, int, int]  # x, y, z, counted from 0; z = 0 is the board with its holes

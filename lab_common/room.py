@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
@@ -32,6 +32,9 @@ class Room:
     rows: int = 2
     robots: tuple[str, ...] = ("robot1", "robot2")
     margin: float = 0.05  # metres past a boundary before a robot counts as having crossed it
+    origin: tuple[float, float] = (0.0, 0.0)  # the near left corner, in the positions' frame
+    unit: str = "m"  # of all lengths here and of the positions; empty if a recording does not say
+    zones: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict, hash=False)  # polygons
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "robots", tuple(self.robots))

@@ -1,1 +1,1 @@
-"""The shape sorter on a table: an arm, a tracker, and the one world that they make. Free of ROS."""
+"""The public names for adding an arm. They are defined in `cospal_agent.robot`."""

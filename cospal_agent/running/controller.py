@@ -8,7 +8,7 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from cospal_agent.board import Board
+from cospal_agent.games.sorter.board import Board
 from cospal_agent.running.session import Session
 from cospal_agent.solving import Solution, Solver
 from cospal_agent.world import BoardReset, Halted, Interrupted, NeedsOperator

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cospal_agent import Agent, Theory, Trial
-from cospal_agent.board import ends, predicates
+from cospal_agent.games.sorter.board import ends, predicates
 from cospal_agent.ilp.bias import EQUALS, indicator
 from cospal_agent.ilp.task import read_bias
 from cospal_agent.running.trial_log import MAX_TRIALS, Entry, TrialLog

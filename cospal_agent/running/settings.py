@@ -4,8 +4,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from cospal_agent.grbl.settings import GrblSettings
-from cospal_agent.physical.settings import PhysicalSettings
+from cospal_agent.robot.grbl.settings import GrblSettings
+from cospal_agent.robot.settings import PhysicalSettings
 
 
 class AgentSettings(PhysicalSettings):

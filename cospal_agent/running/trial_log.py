@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cospal_agent.board import Board, ends
+from cospal_agent.games.sorter.board import Board, ends
 from cospal_agent.world import Move
 from lab_common.errors import InputError
 from lab_common.files import Journal, read_journal

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from cospal_agent.board import Board, Column, Piece, ends
+from cospal_agent.games.sorter.board import Board, Column, Piece, ends
 from cospal_agent.world import Cell, Move
 
 LegalMoves = Callable[[Board], Iterable[Move]]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from itertools import count
 
-from cospal_agent.board import Board, Column, Piece, ends
+from cospal_agent.games.sorter.board import Board, Column, Piece, ends
 from cospal_agent.solving.goals import LegalMoves, pieces_above
 from cospal_agent.world import Cell, Move
 

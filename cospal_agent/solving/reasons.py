@@ -3,7 +3,7 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-from cospal_agent.board import Board, Column, Piece, fits
+from cospal_agent.games.sorter.board import Board, Column, Piece, fits
 from cospal_agent.world import Cell
 
 

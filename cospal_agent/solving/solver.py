@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from cospal_agent.board import Board, Column, ends
+from cospal_agent.games.sorter.board import Board, Column, ends
 from cospal_agent.solving.goals import assign, reachable_holes
 from cospal_agent.solving.planner import plan
 from cospal_agent.solving.reasons import why_left

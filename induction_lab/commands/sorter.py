@@ -14,8 +14,8 @@ from lab_common.errors import InputError
 from lab_common.files import user_path
 
 if TYPE_CHECKING:
-    from cospal_agent.board import Board
     from cospal_agent.exploration import Exploration
+    from cospal_agent.games.sorter.board import Board
 
 app = typer.Typer()
 
@@ -131,8 +131,8 @@ def solve(
     from random import Random
 
     from cospal_agent import solving
+    from cospal_agent.games.sorter.random_boards import random_board
     from cospal_agent.grid_world import SORTERS, GridWorld
-    from cospal_agent.random_boards import random_board
     from cospal_agent.running.session import Session
     from cospal_agent.running.trial_log import read_log
 
@@ -171,7 +171,7 @@ def _check_distinct(files: dict[str, Path | None]) -> None:
 def _board_and_shape(
     board_file: Path | None, shape: str | None
 ) -> tuple["Board | None", tuple[int, int, int]]:
-    from cospal_agent.board import PAPER_SHAPE, Board, check_shape
+    from cospal_agent.games.sorter.board import PAPER_SHAPE, Board, check_shape
 
     if board_file and shape:
         raise InputError("give --board or --shape, not both: a board file has its own shape")

@@ -31,7 +31,7 @@ def main(
             os.environ.update(private_network(), ROS_HOME=str(folder))
             processes = stack.enter_context(closing(Processes(folder)))
             agent = yaml.safe_load(config.read_text())["/**/cospal_agent"]["ros__parameters"]
-            processes.start("cospal_agent.gazebo", {"board": board, "speed": speed, "window": window})
+            processes.start("cospal_agent.robot.gazebo", {"board": board, "speed": speed, "window": window})
             processes.start("cospal_agent", {**agent, "board": board, "log": "", "max_attempts": attempts})
             _tell(stack.enter_context(closing(Operator(processes.check))))
     except (InputError, OSError) as error:

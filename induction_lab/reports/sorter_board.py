@@ -3,7 +3,7 @@
 import cmath
 import math
 
-from cospal_agent.board import ORIENTATIONS, Board, Hole, Piece
+from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Hole, Piece
 from induction_lab.reports.colours import FLOOR, INK, MUTED, RULE, WHITE, colour
 from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, polygon
 

@@ -31,6 +31,7 @@ class Window:
     start: int = 0  # the index of the first reading in the input
     place: str = ""  # where a person finds it
     time: float | None = None  # of the first reading, in seconds, where the input has times
+    positions: NDArray[np.float32] | None = None  # (readings, robots, 2), all finite, where there are any
 
     @property
     def end(self) -> int:

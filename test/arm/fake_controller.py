@@ -8,9 +8,9 @@ from rclpy.time import Time
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
-from cospal_agent.gazebo.interpolation import interpolate
-from cospal_agent.physical.kinematics import Kinematics
-from cospal_agent.physical.trajectory import pose_of
+from cospal_agent.robot.gazebo.interpolation import interpolate
+from cospal_agent.robot.kinematics import Kinematics
+from cospal_agent.robot.trajectory import pose_of
 from test.arm.fake_table import Table
 
 ORIGIN = (0.4, -0.315, 0.03)

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from cospal_agent.board import Board
-from cospal_agent.physical.arm import Pose
-from cospal_agent.physical.perception import Sighting
-from cospal_agent.physical.settings import TableSettings
+from cospal_agent.games.sorter.board import Board
+from cospal_agent.robot.arm import Pose
+from cospal_agent.robot.perception import Sighting
+from cospal_agent.robot.settings import TableSettings
 from cospal_agent.world import HardwareFault
 from lab_common.health import Health, Level
 

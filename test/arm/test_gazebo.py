@@ -23,16 +23,16 @@ from trajectory_msgs.msg import JointTrajectory
 
 from benchmarks.gazebo import PLACES, SPEED, harm, legal_moves
 from benchmarks.gazebo_lab import BOARD, CONFIG, GazeboLab
-from cospal_agent.board import Board
+from cospal_agent.games.sorter.board import Board
 from cospal_agent.grid_world import GridWorld
-from cospal_agent.physical.arm import Pose
+from cospal_agent.robot.arm import Pose
 from cospal_agent.running.trial_log import read_log
 from cospal_agent.world import BoardReset, HardwareFault
 from lab_common.node import LATCHED
 
 pytestmark = [pytest.mark.gazebo, pytest.mark.timeout(1200)]
 
-BRIDGE = "cospal_agent.gazebo"
+BRIDGE = "cospal_agent.robot.gazebo"
 SMALL_BOARD = """
 shape: [2, 3, 3]
 holes: [{kind: star, cell: [0, 0], orientation: 1}, {kind: triangle, cell: [1, 2], orientation: 7}]

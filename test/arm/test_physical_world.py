@@ -10,12 +10,12 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from cospal_agent import Agent
-from cospal_agent.board import Board, Piece
+from cospal_agent.games.sorter.board import Board, Piece
+from cospal_agent.games.sorter.random_boards import random_board
 from cospal_agent.grid_world import GridWorld
-from cospal_agent.physical.perception import STEP, nearest_orientation
-from cospal_agent.physical.settings import PhysicalSettings
-from cospal_agent.physical.world import PhysicalWorld
-from cospal_agent.random_boards import random_board
+from cospal_agent.robot.perception import STEP, nearest_orientation
+from cospal_agent.robot.settings import PhysicalSettings
+from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.world import BoardReset, Halted, HardwareFault, NeedsOperator
 from lab_common.errors import InputError
 from lab_common.health import Level

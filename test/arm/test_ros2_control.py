@@ -9,9 +9,9 @@ import yaml
 
 pytest.importorskip("rclpy")
 
-from cospal_agent.physical.settings import PhysicalSettings
-from cospal_agent.ros import arm_topics
-from cospal_agent.ros.arm_world import physical_world
+from cospal_agent.robot.ros import arm_topics
+from cospal_agent.robot.ros.arm_world import physical_world
+from cospal_agent.robot.settings import PhysicalSettings
 from cospal_agent.running.settings import AgentSettings
 from cospal_agent.running.trial_log import read_log
 from cospal_agent.world import Halted, HardwareFault, NeedsOperator

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from cospal_agent.gazebo.settings import GazeboSettings
+from cospal_agent.robot.gazebo.settings import GazeboSettings
 from cospal_agent.running.settings import AgentSettings
 from induction_lab.cli import app
 from induction_lab.page.settings import PageSettings

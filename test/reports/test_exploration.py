@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from cospal_agent import Agent
-from cospal_agent.board import Board, Hole, Piece
 from cospal_agent.exploration import Exploration
+from cospal_agent.games.sorter.board import Board, Hole, Piece
 from cospal_agent.grid_world import GridWorld
 from induction_lab.reports.colours import colour, tint
 from induction_lab.reports.exploration import draw_clause, write_exploration_report

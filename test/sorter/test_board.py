@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cospal_agent.board import Board, Hole, Piece, fits
-from cospal_agent.random_boards import random_board, shuffled
+from cospal_agent.games.sorter.board import Board, Hole, Piece, fits
+from cospal_agent.games.sorter.random_boards import random_board, shuffled
 from lab_common.errors import InputError
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "board_v1.yaml"

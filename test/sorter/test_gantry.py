@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cospal_agent.grbl import link, replies
-from cospal_agent.grbl.gantry import Gantry
-from cospal_agent.grbl.settings import GrblSettings
-from cospal_agent.physical.arm import Pose
+from cospal_agent.robot.arm import Pose
+from cospal_agent.robot.grbl import link, replies
+from cospal_agent.robot.grbl.gantry import Gantry
+from cospal_agent.robot.grbl.settings import GrblSettings
 from cospal_agent.world import Halted, HardwareFault, NeedsOperator
 from lab_common.errors import InputError
 from lab_common.health import Level

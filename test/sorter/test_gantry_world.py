@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from cospal_agent.grbl.gantry import Gantry
-from cospal_agent.grbl.settings import GrblSettings
 from cospal_agent.grid_world import GridWorld, paper_rules
-from cospal_agent.physical.settings import PhysicalSettings
-from cospal_agent.physical.world import PhysicalWorld
+from cospal_agent.robot.grbl.gantry import Gantry
+from cospal_agent.robot.grbl.settings import GrblSettings
+from cospal_agent.robot.settings import PhysicalSettings
+from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.solving import solve
 from cospal_agent.world import Halted
 from test.arm.fake_table import BOARD, FakeRig, Table

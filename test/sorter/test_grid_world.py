@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cospal_agent.board import Board, Hole, Piece
+from cospal_agent.games.sorter.board import Board, Hole, Piece
 from cospal_agent.grid_world import SORTERS, GridWorld
 
 BOARD = Board(

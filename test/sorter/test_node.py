@@ -14,7 +14,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
-from cospal_agent.board import Board
+from cospal_agent.games.sorter.board import Board
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import TrialLog, read_log

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cospal_agent import Agent
-from cospal_agent.board import Board, Hole, Piece, ends
+from cospal_agent.games.sorter.board import Board, Hole, Piece, ends
+from cospal_agent.games.sorter.random_boards import random_board
 from cospal_agent.grid_world import SORTERS, GridWorld, only, paper_rules
-from cospal_agent.random_boards import random_board
 from cospal_agent.solving import solve
 from lab_common.errors import InputError
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from cospal_agent.board import Board
+from cospal_agent.games.sorter.board import Board
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.running import trial_log
 from cospal_agent.running.session import Session

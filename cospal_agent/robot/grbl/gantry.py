@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from cospal_agent.grbl.link import HOLD, RESET, Link
-from cospal_agent.grbl.replies import Triple
-from cospal_agent.grbl.settings import GrblSettings
-from cospal_agent.physical.arm import Check, Pose
+from cospal_agent.robot.arm import Check, Pose
+from cospal_agent.robot.grbl.link import HOLD, RESET, Link
+from cospal_agent.robot.grbl.replies import Triple
+from cospal_agent.robot.grbl.settings import GrblSettings
 from cospal_agent.world import HardwareFault, Interrupted, NeedsOperator
 from lab_common.files import user_path
 from lab_common.health import Health, Level

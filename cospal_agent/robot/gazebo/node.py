@@ -10,13 +10,13 @@ from sensor_msgs.msg import Image, JointState
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
-from cospal_agent.board import Board
-from cospal_agent.gazebo import scene
-from cospal_agent.gazebo.arm_model import ARM_HOME, FINGERS_HOME
-from cospal_agent.gazebo.interpolation import check_joints, interpolate
-from cospal_agent.gazebo.settings import GazeboSettings
-from cospal_agent.gazebo.simulator import Simulator
-from cospal_agent.physical.settings import PhysicalSettings, required
+from cospal_agent.games.sorter.board import Board
+from cospal_agent.robot.gazebo import scene
+from cospal_agent.robot.gazebo.arm_model import ARM_HOME, FINGERS_HOME
+from cospal_agent.robot.gazebo.interpolation import check_joints, interpolate
+from cospal_agent.robot.gazebo.settings import GazeboSettings
+from cospal_agent.robot.gazebo.simulator import Simulator
+from cospal_agent.robot.settings import PhysicalSettings, required
 from lab_common.errors import InputError
 from lab_common.health import Health, Level
 from lab_common.node import LabNode

@@ -58,7 +58,7 @@ class Board:
     @classmethod
     def load(cls, path: Path | str) -> "Board":
         """The board in a YAML file. Kinds that differ only in case or outer spaces are one kind."""
-        from cospal_agent.board_file import read_board
+        from cospal_agent.games.sorter.board_file import read_board
 
         return read_board(user_path(path))
 

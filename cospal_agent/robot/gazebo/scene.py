@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element, indent, tostring
 
-from cospal_agent.board import Board, Hole, Piece, shape_name
-from cospal_agent.gazebo import sdf
-from cospal_agent.gazebo.arm_model import arm_model
-from cospal_agent.gazebo.sdf import tag, text
-from cospal_agent.gazebo.settings import GazeboSettings
-from cospal_agent.gazebo.shapes import ROUND, SHAPES, Box, Outline, hole_outline, walls
-from cospal_agent.physical.perception import STEP, nearest_orientation
-from cospal_agent.physical.settings import TableSettings
+from cospal_agent.games.sorter.board import Board, Hole, Piece, shape_name
+from cospal_agent.robot.gazebo import sdf
+from cospal_agent.robot.gazebo.arm_model import arm_model
+from cospal_agent.robot.gazebo.sdf import tag, text
+from cospal_agent.robot.gazebo.settings import GazeboSettings
+from cospal_agent.robot.gazebo.shapes import ROUND, SHAPES, Box, Outline, hole_outline, walls
+from cospal_agent.robot.perception import STEP, nearest_orientation
+from cospal_agent.robot.settings import TableSettings
 from lab_common.errors import InputError
 
 WORLD = "sorter"

@@ -7,11 +7,11 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from cospal_agent.physical.arm import POLL, Check, Pose
-from cospal_agent.physical.kinematics import Kinematics
-from cospal_agent.physical.perception import wrapped
-from cospal_agent.physical.settings import GripperSettings, JointArmSettings
-from cospal_agent.physical.trajectory import LEVER, Limits, Trajectory, pose_of, straight_line
+from cospal_agent.robot.arm import POLL, Check, Pose
+from cospal_agent.robot.kinematics import Kinematics
+from cospal_agent.robot.perception import wrapped
+from cospal_agent.robot.settings import GripperSettings, JointArmSettings
+from cospal_agent.robot.trajectory import LEVER, Limits, Trajectory, pose_of, straight_line
 from cospal_agent.world import HardwareFault, NeedsOperator
 from lab_common.health import Health, Level
 

@@ -17,10 +17,10 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from cospal_agent.physical.joint_arm import Reading
-from cospal_agent.physical.perception import Sighting
-from cospal_agent.physical.settings import TrackerSettings
-from cospal_agent.physical.trajectory import Trajectory
+from cospal_agent.robot.joint_arm import Reading
+from cospal_agent.robot.perception import Sighting
+from cospal_agent.robot.settings import TrackerSettings
+from cospal_agent.robot.trajectory import Trajectory
 from cospal_agent.world import HardwareFault
 from lab_common.node import Polled
 

@@ -11,9 +11,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from cospal_agent.board import ORIENTATIONS, Board, Column, Piece
-from cospal_agent.physical.arm import POLL, Check
-from cospal_agent.physical.settings import TableSettings, TrackerSettings, required
+from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Column, Piece
+from cospal_agent.robot.arm import POLL, Check
+from cospal_agent.robot.settings import TableSettings, TrackerSettings, required
 from cospal_agent.world import NeedsOperator
 
 STEP = math.tau / ORIENTATIONS

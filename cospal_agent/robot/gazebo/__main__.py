@@ -4,7 +4,7 @@ from lab_common.startup import run
 
 
 def main() -> None:
-    run("cospal_agent.gazebo.node:GazeboBridge")
+    run("cospal_agent.robot.gazebo.node:GazeboBridge")
 
 
 if __name__ == "__main__":

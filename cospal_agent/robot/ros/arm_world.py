@@ -6,13 +6,13 @@ from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from cospal_agent.board import Board
-from cospal_agent.physical.arm import POLL, Arm, Check
-from cospal_agent.physical.joint_arm import JointArm
-from cospal_agent.physical.kinematics import Kinematics
-from cospal_agent.physical.settings import PhysicalSettings, required
-from cospal_agent.physical.world import PhysicalWorld
-from cospal_agent.ros.arm_topics import JointFeed, TopicController, TopicTracker
+from cospal_agent.games.sorter.board import Board
+from cospal_agent.robot.arm import POLL, Arm, Check
+from cospal_agent.robot.joint_arm import JointArm
+from cospal_agent.robot.kinematics import Kinematics
+from cospal_agent.robot.ros.arm_topics import JointFeed, TopicController, TopicTracker
+from cospal_agent.robot.settings import PhysicalSettings, required
+from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.world import HardwareFault
 from lab_common.errors import InputError
 

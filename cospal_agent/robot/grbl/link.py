@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from cospal_agent.grbl.replies import Alarm, Error, Greeting, Ok, Reply, Report, Setting, Triple, parse
-from cospal_agent.physical.arm import Check
+from cospal_agent.robot.arm import Check
+from cospal_agent.robot.grbl.replies import Alarm, Error, Greeting, Ok, Reply, Report, Setting, Triple, parse
 from cospal_agent.world import HardwareFault, NeedsOperator
 from lab_common.ports import PortError, open_port
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from random import Random
 
-from cospal_agent.board import Board, ends, shape_name
-from cospal_agent.physical.arm import Arm, Check
-from cospal_agent.physical.handling import Handler
-from cospal_agent.physical.perception import LostPiece, Perception, Tracker
-from cospal_agent.physical.settings import PhysicalSettings
+from cospal_agent.games.sorter.board import Board, ends, shape_name
+from cospal_agent.robot.arm import Arm, Check
+from cospal_agent.robot.handling import Handler
+from cospal_agent.robot.perception import LostPiece, Perception, Tracker
+from cospal_agent.robot.settings import PhysicalSettings
 from cospal_agent.world import BoardReset, Fact, Halted, HardwareFault, Move, NeedsOperator
 from lab_common.errors import InputError
 from lab_common.health import Health, Level

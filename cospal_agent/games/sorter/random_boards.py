@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from cospal_agent.board import KINDS, ORIENTATIONS, PAPER_SHAPE, Board, Hole, Piece, fits
+from cospal_agent.games.sorter.board import KINDS, ORIENTATIONS, PAPER_SHAPE, Board, Hole, Piece, fits
 
 STACKED = 0.25  # the chance that a piece is put on another on purpose
 INSERTED = 0.1  # the chance that a piece is put in a hole that it fits

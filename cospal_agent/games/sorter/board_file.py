@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from cospal_agent.board import MAX_CELLS, PAPER_SHAPE, Board, Hole, Piece, fits
+from cospal_agent.games.sorter.board import MAX_CELLS, PAPER_SHAPE, Board, Hole, Piece, fits
 from lab_common.errors import InputError
 from lab_common.settings import Settings, load_yaml
 

@@ -3,10 +3,10 @@
 import math
 from dataclasses import replace
 
-from cospal_agent.board import Board, Column, Piece
-from cospal_agent.physical.arm import Arm, Check, Pose
-from cospal_agent.physical.perception import LostPiece, Perception, Pieces, Seen, wrapped
-from cospal_agent.physical.settings import PhysicalSettings, required
+from cospal_agent.games.sorter.board import Board, Column, Piece
+from cospal_agent.robot.arm import Arm, Check, Pose
+from cospal_agent.robot.perception import LostPiece, Perception, Pieces, Seen, wrapped
+from cospal_agent.robot.settings import PhysicalSettings, required
 from cospal_agent.world import Cell, HardwareFault, NeedsOperator
 
 

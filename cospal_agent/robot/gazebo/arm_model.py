@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from cospal_agent.gazebo import sdf
-from cospal_agent.gazebo.sdf import tag, text
-from cospal_agent.physical.settings import BUILT_IN_ARMS
+from cospal_agent.robot.gazebo import sdf
+from cospal_agent.robot.gazebo.sdf import tag, text
+from cospal_agent.robot.settings import BUILT_IN_ARMS
 
 QUARTER = math.pi / 2
 

@@ -14,10 +14,10 @@ from typing import Any
 
 import numpy as np
 
-from cospal_agent.board import Board
-from cospal_agent.gazebo import scene
-from cospal_agent.gazebo.arm_model import ARM_HOME, FINGERS_HOME
-from cospal_agent.gazebo.settings import GazeboSettings
+from cospal_agent.games.sorter.board import Board
+from cospal_agent.robot.gazebo import scene
+from cospal_agent.robot.gazebo.arm_model import ARM_HOME, FINGERS_HOME
+from cospal_agent.robot.gazebo.settings import GazeboSettings
 from lab_common.errors import InputError
 
 RELEASES = {"9": ("gz.transport14", "gz.msgs11"), "8": ("gz.transport13", "gz.msgs10")}  # Ionic, Harmonic

@@ -1,0 +1,1 @@
+"""The games that we ship, and the ways to bring one."""

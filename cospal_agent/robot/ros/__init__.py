@@ -1,0 +1,1 @@
+"""The arm and the trackers, on ROS."""
