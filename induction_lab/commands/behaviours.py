@@ -22,6 +22,7 @@ from induction_lab.commands.recordings import (
     read_data,
 )
 from lab_common.errors import InputError
+from lab_common.outputs import DRAWING, MODEL, REPORT, check_outputs, write_output
 
 if TYPE_CHECKING:
     from mdl_learner.recognition import Evaluation, Model
@@ -73,8 +74,7 @@ def learn(
     """Induce one concept for each label."""
     from mdl_learner import recognition
 
-    _spare([output], *data, labels, room)
-    _spare([report], *data, labels, room, add_to, output)
+    check_outputs((output, MODEL), (report, REPORT))
     base = recognition.Model.load(add_to) if add_to else None
     reading = (room, alphabet, labels, token_topic, label_topic, pose_topics)
     data_set = read_data(data, *reading, base.alphabet if base else None)
@@ -151,7 +151,7 @@ def segment(
     from mdl_learner import recognition
     from mdl_learner.recognition.text import segments_text
 
-    _spare([report], data, model_file, labels, room)
+    check_outputs((report, REPORT))
     model = recognition.Model.load(model_file)
     data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet)
     runs = [window for window in data_set.windows if window.label is None] if unlabelled else data_set.runs
@@ -186,7 +186,7 @@ def evaluate(
     """Score a model on labelled data that it has not seen."""
     from mdl_learner import recognition
 
-    _spare([report], data, model_file, labels, room)
+    check_outputs((report, REPORT))
     model = recognition.Model.load(model_file)
     data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet)
     with progress("Classifying") as advance, _naming(data):
@@ -215,7 +215,7 @@ def cross_validate(
     """Estimate accuracy from training data alone. No recording is split between training and test."""
     from mdl_learner import recognition
 
-    _spare([report], *data, labels, room)
+    check_outputs((report, REPORT))
     data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics)
     with progress("Cross-validating") as advance, _naming(*data):
         evaluation = recognition.cross_validate(
@@ -252,11 +252,10 @@ def show(
     ] = None,
 ) -> None:
     """Draw a model's automata, and list their prototypes."""
-    from lab_common.files import write_atomically
     from mdl_learner import recognition
     from mdl_learner.recognition.text import model_text
 
-    _spare([output], model_file)
+    check_outputs((output, DRAWING))
     model = recognition.Model.load(model_file)
     suffix = output.suffix.lower() if output else ""
     drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT, ".svg": Drawing.SVG}.get(
@@ -273,7 +272,7 @@ def show(
     else:
         text = model_text(model, names, prototypes, arcs or ARCS)
     if output:
-        write_atomically(output, text + "\n")
+        write_output(output, DRAWING, text + "\n")
     else:
         print(text)
 
@@ -293,6 +292,7 @@ def combine(
     """Add to a model the `and` or the `or` of some of its concepts."""
     from mdl_learner import recognition
 
+    check_outputs((output, MODEL))
     model = recognition.Model.load(model_file)
     with _naming(model_file):
         model = recognition.combine(model, connective.value, behaviours, name, replace)
@@ -312,16 +312,6 @@ def _naming(*sources: Path) -> Iterator[None]:
 def _title(*sources: Path) -> str:
     """For a report, which may be passed on: the files' names without their folders."""
     return ", ".join(source.absolute().name for source in sources)
-
-
-def _spare(outputs: list[Path | None], *inputs: Path | None) -> None:
-    """Refuse to write over an input."""
-    read = {path.resolve() for path in inputs if path}
-    for output in outputs:
-        if output and output.resolve() in read:
-            raise InputError(
-                f"{output}: this command already uses that file; choose another name for the output"
-            )
 
 
 def _print_notes(notes: list[str]) -> None:

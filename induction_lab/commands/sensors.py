@@ -10,6 +10,7 @@ import typer
 
 from induction_lab.commands.common import JsonOption, RoomOption, SeedOption, note, print_json, progress
 from lab_common.errors import InputError
+from lab_common.outputs import RECORDING, check_outputs
 
 if TYPE_CHECKING:
     from sensor_bridge.probe import Finding, Track
@@ -75,8 +76,7 @@ def simulate(
 
     if rig not in list(Rig):
         raise InputError(f"--rig: choose from {', '.join(Rig)} (got {rig!r:.60})")
-    if output.exists():
-        raise InputError(f"{output}: exists already; delete it, or choose another name")
+    check_outputs((output, RECORDING))
     layout = Room.load(room)
     script = shuffled_script(behaviour or USUAL, minutes, run_seconds, seed)
     stretches = []

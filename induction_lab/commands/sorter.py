@@ -3,7 +3,6 @@
 import re
 from contextlib import ExitStack, closing
 from enum import StrEnum
-from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,7 @@ import typer
 
 from induction_lab.commands.common import JsonOption, ReportOption, SeedOption, note, print_json, progress
 from lab_common.errors import InputError
-from lab_common.files import user_path
+from lab_common.outputs import REPORT, TRIAL_LOG, check_outputs
 
 if TYPE_CHECKING:
     from cospal_agent.exploration import Exploration
@@ -86,7 +85,7 @@ def explore(
     chosen = list(dict.fromkeys(strategies or [Strategy.CURIOUS]))
     if log and len(chosen) > 1:
         raise InputError("--log takes one strategy: the second would start from the trials of the first")
-    _check_distinct({"board file": board_file, "modes file": modes, "log": log, "report": report})
+    check_outputs((log, TRIAL_LOG), (report, REPORT))
     board, cells = _board_and_shape(board_file, shape)
     rules = SORTERS[sorter]
     unseen = exploration.unseen_worlds(cells, rules)
@@ -158,14 +157,6 @@ def solve(
             print(f"{piece} stays out: {why}")
     if not solution.complete:
         raise typer.Exit(1)
-
-
-def _check_distinct(files: dict[str, Path | None]) -> None:
-    """`files` has the inputs and then the outputs, by what they are for."""
-    given = [(role, user_path(path).resolve()) for role, path in files.items() if path]
-    for (first, path), (second, other) in combinations(given, 2):
-        if path == other:
-            raise InputError(f"{files[first]}: the {second} would overwrite the {first}")
 
 
 def _board_and_shape(

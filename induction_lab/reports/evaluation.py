@@ -12,7 +12,7 @@ from induction_lab.reports.charts import chart, to_svg
 from induction_lab.reports.colours import colour
 from induction_lab.reports.strings import Spelling, spell
 from induction_lab.reports.templates import render
-from lab_common.files import write_atomically
+from lab_common.outputs import REPORT, write_output
 from lab_common.room import Room
 from mdl_learner.recognition import Evaluation, Explanation, Outcome
 from mdl_learner.recordings import RATE, Alphabet
@@ -55,7 +55,7 @@ def write_evaluation_report(
         length_chart=_length_chart(evaluation.by_length, timed=room is not None),
         mistakes=mistakes,
     )
-    write_atomically(path, page)
+    write_output(path, REPORT, page)
 
 
 def _length_chart(by_length: Sequence[tuple[int, float]], timed: bool) -> Markup:

@@ -16,7 +16,7 @@ from induction_lab.reports.drawing import Drawing
 from induction_lab.reports.sorter_board import draw_layers, kind_colours
 from induction_lab.reports.templates import render
 from induction_lab.reports.text import shorten
-from lab_common.files import write_atomically
+from lab_common.outputs import REPORT, write_output
 
 MAX_GRAPHS = 12  # for one strategy; further clauses are given as text
 PAPER_ACCURACY = {"bootstrap": 0.9957, "passive": 0.9928}
@@ -35,7 +35,7 @@ def write_exploration_report(path: Path, explorations: Sequence[Exploration]) ->
         draw_layers=draw_layers,
         kind_colours=kind_colours,
     )
-    write_atomically(path, page)
+    write_output(path, REPORT, page)
 
 
 def draw_clause(rule: Rule) -> Drawing:

@@ -6,7 +6,7 @@ from pathlib import Path
 from induction_lab.reports.machines import draw_machines
 from induction_lab.reports.strings import spell
 from induction_lab.reports.templates import render
-from lab_common.files import write_atomically
+from lab_common.outputs import REPORT, write_output
 from lab_common.room import Room
 from mdl_learner.recognition import Model
 
@@ -28,7 +28,7 @@ def write_learning_report(path: Path, model: Model, source: str) -> None:
             for name, concept in model.concepts.items()
         },
     )
-    write_atomically(path, page)
+    write_output(path, REPORT, page)
 
 
 def model_svg(model: Model, names: Sequence[str], max_arcs: int | None = None) -> str:

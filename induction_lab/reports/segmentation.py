@@ -9,7 +9,7 @@ from induction_lab.reports.colours import colour
 from induction_lab.reports.templates import render
 from induction_lab.reports.text import clock, duration
 from induction_lab.reports.timeline import NOTHING, SLOTS, Stretch, Track, readings_each, rows
-from lab_common.files import write_atomically
+from lab_common.outputs import REPORT, write_output
 from mdl_learner.recognition import Segment
 from mdl_learner.recordings import UNKNOWN, DataSet, behaviour_key
 from mdl_learner.recordings.dataset import seconds_into
@@ -71,4 +71,4 @@ def write_segmentation_report(
         slots=SLOTS,
         max_listed=MAX_LISTED,
     )
-    write_atomically(path, page)
+    write_output(path, REPORT, page)

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from lab_common.errors import InputError
-from lab_common.files import check_format, write_atomically
+from lab_common.files import check_format
+from lab_common.outputs import MODEL, write_output
 from lab_common.room import Room
 from mdl_learner.recognition.alphabet import alphabet_size
 from mdl_learner.recognition.concept import method_named
@@ -36,7 +37,7 @@ def save(model: Model, path: Path) -> None:
     text = _dump(stored) + "\n"
     if len(text.encode()) > MAX_BYTES:
         raise InputError(f"{path}: the model would be larger than the limit of {MAX_BYTES:,} bytes")
-    write_atomically(path, text)
+    write_output(path, MODEL, text)
 
 
 def load(path: Path) -> Model:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lab_common.files import write_atomically
+from lab_common.outputs import RECORDING, write_output
 from lab_common.room import Room
 from mdl_learner.recordings.dataset import RATE
 from mdl_learner.recordings.labels import as_cell
@@ -31,9 +31,9 @@ def write_recording(
     token_list = np.asarray(tokens).tolist()
     positions = np.asarray(positions, dtype=float)
     if path.suffix.lower() == ".csv":
-        write_atomically(path, _as_csv(token_list, labels, positions))
+        write_output(path, RECORDING, _as_csv(token_list, labels, positions))
     elif path.suffix.lower() == ".tsv":
-        write_atomically(path, _as_tsv(token_list, labels))
+        write_output(path, RECORDING, _as_tsv(token_list, labels))
     else:
         from mdl_learner.recordings.bag.writer import write_bag
 

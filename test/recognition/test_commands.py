@@ -66,7 +66,7 @@ def test_combine_and_show(cli, tmp_path, files):
     [
         ("classify test.tsv test.tsv", "test.tsv: not a model"),
         ("classify model.json test.tsv --room room.yaml", "3 x 2 sections"),
-        ("learn test.tsv -o test.tsv", "test.tsv: this command already uses that file"),
+        ("learn test.tsv -o test.tsv", "test.tsv: exists already, and is not a model"),
         ("learn bare.csv -o new.json", "bare.csv: no labelled windows"),
         ("show model.json dancing", "model.json: the model has no behaviour 'dancing'"),
     ],

@@ -87,5 +87,5 @@ def test_explore_overwrites_no_input(cli, tmp_path, given, output):
     content = {"--board": BOARD, "--modes": MODES, "--log": LOG}[given].read_bytes()
     (tmp_path / "input").write_bytes(content)
     result = cli("explore", given, "input", output, tmp_path / "input", "--attempts", 1, status=2)
-    assert f"input: the {output[2:]} would overwrite the {given[2:]}" in result.stderr
+    assert "input: exists already" in result.stderr
     assert (tmp_path / "input").read_bytes() == content

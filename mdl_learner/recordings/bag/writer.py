@@ -16,6 +16,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 from lab_common.errors import InputError
+from lab_common.outputs import RECORDING, check_outputs
 from lab_common.room import Room
 from mdl_learner.recordings import topics
 from mdl_learner.recordings.dataset import RATE
@@ -36,8 +37,7 @@ def write_bag(
     progress: Progress,
 ) -> None:
     one_file = path.suffix in (".mcap", ".db3")
-    if path.is_dir() or (path.exists() and not one_file):
-        raise InputError(f"{path}: exists already; delete it, or choose another name")
+    check_outputs((path, RECORDING))
     path.parent.mkdir(parents=True, exist_ok=True)
     plugin = StoragePlugin.SQLITE3 if path.suffix == ".db3" else StoragePlugin.MCAP
     kinds = {topics.LAYOUT: STRING, topics.LABEL: STRING, topics.TOKEN: INT32}
