@@ -30,6 +30,7 @@ setup(
         "networkx>=2.8",
         "numba>=0.59",
         "numpy>=1.26",
+        "opencv-python-headless>=4.8",
         "pyarrow>=15,<26",  # 26 drops NumPy 1.26
         "pydantic>=2.7",
         "pygraphviz>=2.0",  # its wheels carry Graphviz

@@ -24,6 +24,14 @@ class LostPiece(NeedsOperator):
     """A piece is not where any cell is, or has moved when it should not have."""
 
 
+class Unseen(NeedsOperator):
+    """Part of the board cannot be vouched for. It may help to move the arm out of the way."""
+
+
+class Buried(Unseen):
+    """Pieces whose place is not known lie under a stack, or behind one. Only moving the stack helps."""
+
+
 class Sighting(NamedTuple):
     """The centre of a piece's top, in the tracker's frame."""
 
@@ -49,6 +57,7 @@ class Seen(NamedTuple):
     yaw: float
     tilt: float
     time: float
+    hidden: bool = False  # it is out of sight, and this is where it was last seen
 
     def distance(self, other: "Seen") -> float:
         return math.dist(self[:3], other[:3])
@@ -73,6 +82,8 @@ def nearest_orientation(yaw: float, symmetry: int) -> tuple[int, float]:
 
 class Perception:
     """Watches the pieces of `board`, whose holes are taken as given. Safe to use from two threads."""
+
+    sees_hand = True  # whether a piece is seen while the gripper holds it
 
     def __init__(
         self, board: Board, tracker: Tracker, table: TableSettings, settings: TrackerSettings
@@ -124,6 +135,15 @@ class Perception:
             pieces = self.glance()
         return pieces
 
+    def picked_up(self, name: str) -> None:
+        """The fingers are closing on this piece, so its place is no longer known."""
+
+    def released(self, name: str) -> None:
+        """The fingers have let go of this piece. It must be seen again before the board is at rest."""
+
+    def arm_moved(self) -> None:
+        """The arm has stopped somewhere new, so earlier pictures say nothing of what it hides."""
+
     def snap(self, pieces: Pieces) -> Board:
         """The board with just these pieces on it. LostPiece if one is in no cell."""
         columns = {name: self._column(name, seen) for name, seen in pieces.items()}
@@ -173,7 +193,7 @@ class Perception:
         yaws = np.arctan2(frames[:, 1, 0], frames[:, 0, 0])
         tilts = np.arccos(frames[:, 2, 2].clip(-1, 1))
         rows = np.column_stack([places, yaws, tilts, times]).tolist()
-        return zip(sightings, map(Seen._make, rows), strict=True)
+        return zip(sightings, (Seen(*row) for row in rows), strict=True)
 
     def _has_rested(self, name: str, seen: Seen) -> bool:
         return abs(seen.time - self._at_rest_since[name].time) >= self._settings.settle
