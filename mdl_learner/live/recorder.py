@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from lab_common.errors import InputError, describe
-from lab_common.files import Journal
 from lab_common.health import Health, Level
+from lab_common.journal import Journal
 from lab_common.room import GAP, Room
 from mdl_learner.recordings.dataset import LABEL_LEAD, RATE
 from mdl_learner.recordings.labels import MAX_LABEL_LENGTH, behaviour_key, clean_label
-from mdl_learner.recordings.store import FORMAT, VERSION, Contents, Take
+from mdl_learner.recordings.store import FORMAT, VERSION, Contents, Take, refuse
 
 MAX_STORED_READINGS = 10_000_000  # 23 days
 MAX_STORED_WINDOWS = 100_000
@@ -26,7 +26,7 @@ class Recorder:
         self.path = path
         self.revision = 0  # grows whenever the summary changes
         self._journal = Journal(path, FORMAT, VERSION)
-        self.contents = Contents(keep_tokens=False).load(self._journal.records(), path)
+        self.contents = Contents(keep_tokens=False).load(self._journal.records(dict, refuse), path)
         if self.contents.takes and self.contents.room and not self.contents.room.same_tokens(room):
             raise InputError(
                 f"{path}: holds windows of {self.contents.room}, not of {room}; "
@@ -95,9 +95,9 @@ class Recorder:
         """Write what waits for the disk. Returns why that failed, or an empty text."""
         try:
             while self._unwritten:
-                record = self._unwritten[0]
+                record = self._unwritten.popleft()
                 self._journal.append(record, sync="closed" in record or "discard" in record)
-                self._unwritten.popleft()
+            self._journal.flush()
             self._disk_error = ""
         except OSError as error:
             self._disk_error = describe(error)

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from lab_common.errors import InputError
-from lab_common.files import read_journal
+from lab_common.journal import read_journal
 from lab_common.room import GAP, Room
 from mdl_learner.recordings.copies import originals
 from mdl_learner.recordings.dataset import room_from
@@ -71,8 +71,12 @@ class Contents:
             self.bases[record["learned"]] = record["base"]
 
 
+def refuse(line: int) -> None:
+    raise InputError(f"line {line} is damaged")
+
+
 def read_store(path: Path) -> Stream:
-    contents = Contents(keep_tokens=True).load(read_journal(path, FORMAT, VERSION), path)
+    contents = Contents(keep_tokens=True).load(read_journal(path, FORMAT, VERSION, dict, refuse), path)
     takes = [take for take in contents.takes.values() if take.readings]
     starts = [0, *accumulate(len(take.tokens) for take in takes)][:-1]
     firsts = originals((take.label, np.frombuffer(take.tokens, np.int32)) for take in takes)

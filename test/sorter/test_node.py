@@ -122,6 +122,5 @@ def test_a_damaged_log_is_named_and_left_alone(ros, tmp_path):
     damaged = (Path(__file__).parents[1] / "samples" / "trials_v1.jsonl").read_text().replace("true", "#", 1)
     (tmp_path / "t.jsonl").write_text(damaged)
     node = ros.start("cospal_agent", {"log": tmp_path / "t.jsonl"})
-    assert node.wait(60) == 2
-    assert "t.jsonl: line 3 is damaged" in node.output
+    ros.wait(lambda: "t.jsonl: line 3 is damaged, and was skipped" in node.output)
     assert (tmp_path / "t.jsonl").read_text() == damaged

@@ -63,30 +63,27 @@ def test_a_trial_that_met_a_full_disk_is_written_at_the_end(path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "cause"),
+    ("old", "new"),
     [
-        ('"legal":true', '"legal":tr\0', "Expecting value"),
-        ('"legal":true', '"legal":"no"', "legal must be true or false"),
-        ('"legal":true,', "", "no 'legal'"),
-        ('"move":[0,1,2,', '"move":[0,7,2,', "move must be two cells"),
-        ('"move":[0,1,2,', '"move":[0,0.5,2,', "move must be two cells"),
-        ('"move":[0,1,2,', '"move":[0,2,', "move must be two cells"),
-        ('"shape":[2,3,4]', '"shape":[2,3,4.5]', "whole numbers"),
-        ('"shape":[2,3,4]', '"shape":[2,3,99999]', "limit of 2,000 cells"),
-        ('"cell":[0,1,2]', '"cell":[0,1,1]', "shares its cell"),
-        ('"cell":[0,1,2]', '"cell":[0,1,1.5]', "outside"),
-        ('"cell":[0,1,2]', '"cell":null', "not iterable"),
+        ('"legal":true', '"legal":tr\0'),
+        ('"legal":true', '"legal":"no"'),
+        ('"legal":true,', ""),
+        ('"move":[0,1,2,', '"move":[0,7,2,'),
+        ('"move":[0,1,2,', '"move":[0,0.5,2,'),
+        ('"move":[0,1,2,', '"move":[0,2,'),
+        ('"shape":[2,3,4]', '"shape":[2,3,4.5]'),
+        ('"shape":[2,3,4]', '"shape":[2,3,99999]'),
+        ('"cell":[0,1,2]', '"cell":[0,1,1]'),
+        ('"cell":[0,1,2]', '"cell":[0,1,1.5]'),
+        ('"cell":[0,1,2]', '"cell":null'),
     ],
 )
-def test_a_damaged_line_is_named_and_can_be_deleted(path, old, new, cause):
+def test_a_damaged_line_is_skipped_and_named(path, caplog, old, new):
     whole, lines = read_log(path), path.read_text().splitlines(keepends=True)
-    damaged = "".join([*lines[:2], lines[2].replace(old, new), lines[3]])
-    path.write_text(damaged)
-    with pytest.raises(InputError, match=f"t.jsonl: line 3 is damaged .*{cause}"):
-        TrialLog(path, "grid")
-    assert path.read_text() == damaged
-    path.write_text("".join([*lines[:2], lines[3]]))
-    assert read_log(path) == [whole[0], whole[2]]
+    path.write_text("".join([*lines[:2], lines[2].replace(old, new), lines[3]]))
+    with closing(TrialLog(path, "grid")) as log:
+        assert log.earlier == [whole[0], whole[2]]
+    assert "t.jsonl: line 3 is damaged, and was skipped" in caplog.text
 
 
 def test_the_trials_of_two_worlds_never_mix(path):
