@@ -34,6 +34,7 @@ setup(
         "pyarrow>=15,<26",  # 26 drops NumPy 1.26
         "pydantic>=2.7",
         "pygraphviz>=2.0",  # its wheels carry Graphviz
+        "pyparsing>=3.1",
         "pyserial>=3.5",
         "python-dateutil>=2.8",
         "pyyaml>=6",

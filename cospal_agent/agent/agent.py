@@ -15,7 +15,7 @@ from cospal_agent.view import View, snapshot
 from cospal_agent.world import Move, World
 from lab_common.errors import InputError
 
-MODES = Path(__file__).parent / "data" / "modes.pl"
+MODES = Path(__file__).parents[1] / "data" / "modes.pl"
 RESHUFFLE_SPACING = 10  # attempts, at least
 REVIEW_SPACING = 20  # attempts between searches for a shorter theory, when nothing surprises
 SURPRISE_EFFORT, REVIEW_EFFORT, REPLAY_EFFORT = 4, 3, 20

@@ -1,0 +1,1 @@
+"""Learning and playing games. Nothing here knows any game in particular."""
