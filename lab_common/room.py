@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,26 +18,39 @@ GAP = -1  # the token while any robot's place is unknown
 MAX_SECTIONS = 676  # two letters
 MAX_ROBOTS = 8
 MAX_TOKENS = 2**31 - 1  # std_msgs/Int32
+MAX_ZONES = 32
+MAX_CORNERS = 1000  # of one zone
+METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}  # in each unit of length
+OVERHANG = 0.1  # of the room's size: how far outside it noise may put a robot
+
+Up = Literal["z", "y"]
 
 
 @dataclass(frozen=True)
 class Room:
-    """The origin is the near left corner. Sections are numbered in reading order, from the far left."""
+    """A floor in the positions' frame. Sections are numbered in reading order, from the far left."""
 
     __pydantic_config__: ClassVar = {"extra": "forbid"}
 
-    width: float = 4.0  # metres along x
-    depth: float = 3.0  # metres along y
+    width: float = 4.0  # along x
+    depth: float = 3.0  # along y
     columns: int = 2
     rows: int = 2
     robots: tuple[str, ...] = ("robot1", "robot2")
-    margin: float = 0.05  # metres past a boundary before a robot counts as having crossed it
+    margin: float = 0.05  # how far past a boundary before a robot counts as having crossed it
     origin: tuple[float, float] = (0.0, 0.0)  # the near left corner, in the positions' frame
     unit: str = "m"  # of all lengths here and of the positions; empty if a recording does not say
     zones: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict, hash=False)  # polygons
+    up: Up = "z"  # the trackers' vertical axis; with y up, the floor's y is their -z
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "robots", tuple(self.robots))
+        object.__setattr__(self, "origin", _point(self.origin, "origin"))
+        object.__setattr__(self, "zones", _zones(self.zones))
+        if self.unit not in ("", *METRES):
+            raise InputError(f"unit must be {', '.join(METRES)}, or empty for any other")
+        if self.up not in ("z", "y"):
+            raise InputError("up must be z or y")
         if not (0 < self.width < math.inf and 0 < self.depth < math.inf):
             raise InputError("width and depth must be above 0")
         if min(self.columns, self.rows) < 1 or not 2 <= self.section_count <= MAX_SECTIONS:
@@ -53,10 +66,9 @@ class Room:
             raise InputError("margin must be at least 0, and under half of a section's side")
 
     def __str__(self) -> str:
-        return (
-            f"a {self.width:g} x {self.depth:g} m room of {self.columns} x {self.rows} sections "
-            f"with {', '.join(self.robots)}"
-        )
+        size = f"{self.width:g} x {self.depth:g} {self.unit}".rstrip()
+        corner = " from {:.12g}, {:.12g}".format(*self.origin) if any(self.origin) else ""
+        return f"a {size} room{corner} of {self.columns} x {self.rows} sections with {', '.join(self.robots)}"
 
     @classmethod
     def load(cls, path: Path | str | None) -> "Room":
@@ -76,10 +88,32 @@ class Room:
         return int(self.section_count ** len(self.robots))
 
     def same_tokens(self, other: "Room") -> bool:
-        """Whether a token means the same in both rooms."""
-        return all(
-            getattr(self, name) == getattr(other, name) for name in ("width", "depth", "columns", "rows")
-        ) and len(self.robots) == len(other.robots)
+        """Whether a token means the same in both rooms. A robot may be renamed, but not reordered."""
+        grid = ("width", "depth", "columns", "rows", "origin")
+        return (
+            all(getattr(self, name) == getattr(other, name) for name in grid)
+            and (self.unit == other.unit or not (self.unit and other.unit))
+            and len(self.robots) == len(other.robots)
+            and all(
+                ours == theirs or ours not in other.robots
+                for ours, theirs in zip(self.robots, other.robots, strict=True)
+            )
+        )
+
+    def outside(self, positions: ArrayLike) -> NDArray[np.bool_]:
+        """Which of the positions, shaped (..., 2), are further outside than noise would put them."""
+        across = (np.asarray(positions, dtype=float) - self.origin) / (self.width, self.depth)
+        return np.asarray((np.abs(across - 0.5) > 0.5 + OVERHANG).any(axis=-1))
+
+    def in_zone(self, zone: str, positions: ArrayLike) -> NDArray[np.bool_]:
+        """Which of the positions, shaped (..., 2), lie in a zone, by the even-odd rule."""
+        x, y = np.moveaxis(np.asarray(positions, dtype=float), -1, 0)
+        inside = np.zeros(x.shape, bool)
+        corners = self.zones[zone]
+        for (x1, y1), (x2, y2) in zip(corners, corners[1:] + corners[:1], strict=True):
+            if y1 != y2:
+                inside ^= ((y1 > y) != (y2 > y)) & (x < x1 + (y - y1) * (x2 - x1) / (y2 - y1))
+        return inside
 
     def tokens(self, sections: ArrayLike) -> NDArray[np.int32]:
         """Tokens for sections shaped (..., robots); GAP where any section is."""
@@ -92,7 +126,8 @@ class Room:
 
     def centre(self, section: int) -> tuple[float, float]:
         row, column = divmod(section, self.columns)
-        return (column + 0.5) * self.width / self.columns, (1 - (row + 0.5) / self.rows) * self.depth
+        x, y = (column + 0.5) * self.width / self.columns, (1 - (row + 0.5) / self.rows) * self.depth
+        return self.origin[0] + x, self.origin[1] + y
 
     def section_name(self, section: int) -> str:
         """One letter, or two in a room of more than 26 sections."""
@@ -118,7 +153,7 @@ class Room:
         A robot within `margin` of a boundary keeps its side of it. `previous` holds each robot's section
         just before the first reading. A position outside the room counts as the nearest section.
         """
-        positions = np.asarray(positions, dtype=float)
+        positions = np.asarray(positions, dtype=float) - self.origin
         sections = np.full(positions.shape[:2], GAP, np.int32)
         for robot in range(len(self.robots)):
             seen = np.isfinite(positions[:, robot]).all(axis=1)
@@ -132,6 +167,24 @@ class Room:
 
     def _place_values(self) -> NDArray[np.int64]:
         return self.section_count ** np.arange(len(self.robots), dtype=np.int64)[::-1]
+
+
+def _point(pair: Sequence[float], name: str) -> tuple[float, float]:
+    if len(pair) != 2 or not all(map(math.isfinite, pair)):
+        raise InputError(f"{name} must be two numbers, x and y")
+    return float(pair[0]), float(pair[1])
+
+
+def _zones(zones: Mapping[str, Sequence[Sequence[float]]]) -> dict[str, tuple[tuple[float, float], ...]]:
+    if not isinstance(zones, Mapping) or len(zones) > MAX_ZONES:
+        raise InputError(f"zones must give the corners of at most {MAX_ZONES} zones, by name")
+    for name, corners in zones.items():
+        if not (name.strip() and name.isprintable() and 3 <= len(corners) <= MAX_CORNERS):
+            raise InputError(f"zone {name!r:.40} must have a printable name, and 3 to {MAX_CORNERS} corners")
+    return {
+        name: tuple(_point(corner, f"each corner of zone {name!r:.40}") for corner in corners)
+        for name, corners in zones.items()
+    }
 
 
 def _cells(values: NDArray[np.float64], size: float, count: int, margin: float, before: int) -> NDArray:

@@ -10,7 +10,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.validate_topic_name import validate_topic_name
-from std_msgs.msg import Int32, String
+from std_msgs.msg import Float64MultiArray, Int32, String
 
 from lab_common.errors import InputError
 from lab_common.health import Health
@@ -32,6 +32,7 @@ class SensorBridge(LabNode):
         self._bridge = Bridge(settings, room)
 
         self._tokens = self.create_publisher(Int32, "room/token", STREAM)
+        self._positions = self.create_publisher(Float64MultiArray, "room/positions", STREAM)
         self._poses = [self.create_publisher(PoseStamped, f"room/{robot}/pose", 10) for robot in room.robots]
         self.create_publisher(String, "room/layout", LATCHED).publish(json_message(asdict(room)))
         for sensor in self._bridge.sensors:
@@ -72,6 +73,7 @@ class SensorBridge(LabNode):
 
     def _tick(self) -> None:
         positions, token = self._bridge.tick(_now())
+        self._positions.publish(Float64MultiArray(data=positions.ravel().tolist()))
         self._tokens.publish(Int32(data=token))
         for publisher, (x, y) in zip(self._poses, positions.tolist(), strict=True):
             if not math.isnan(x) and publisher.get_subscription_count():

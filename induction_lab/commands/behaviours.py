@@ -9,23 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from induction_lab.commands.common import JsonOption, ReportOption, RoomOption, note, print_json, progress
-from induction_lab.commands.recordings import (
-    AlphabetChoice,
-    AlphabetOption,
-    DataArgument,
-    DataArguments,
-    LabelsOption,
-    LabelTopicOption,
-    PoseTopicsOption,
-    TokenTopicOption,
-    read_data,
-)
+from induction_lab.commands.common import JsonOption, ReportOption, note, print_json, progress
+from induction_lab.commands.recordings import DataArgument, DataArguments, read_data, reads_data
 from lab_common.errors import InputError
 from lab_common.outputs import DRAWING, MODEL, REPORT, check_outputs, write_output
 
 if TYPE_CHECKING:
     from mdl_learner.recognition import Evaluation, Model
+    from mdl_learner.recordings import ReadOptions
 
 app = typer.Typer()
 
@@ -55,19 +46,15 @@ OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", h
 
 
 @app.command()
+@reads_data
 def learn(
     data: DataArguments,
     output: OutputOption,
+    reading: "ReadOptions",
     method: Annotated[Method | None, typer.Option(help=f"{METHOD_HELP}  [default: weighted]")] = None,
     add_to: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Keep all that this model was taught, and add to it.")
     ] = None,
-    room: RoomOption = None,
-    alphabet: AlphabetOption = AlphabetChoice.AUTO,
-    labels: LabelsOption = None,
-    token_topic: TokenTopicOption = None,
-    label_topic: LabelTopicOption = None,
-    pose_topics: PoseTopicsOption = None,
     report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -76,8 +63,7 @@ def learn(
 
     check_outputs((output, MODEL), (report, REPORT))
     base = recognition.Model.load(add_to) if add_to else None
-    reading = (room, alphabet, labels, token_topic, label_topic, pose_topics)
-    data_set = read_data(data, *reading, base.alphabet if base else None)
+    data_set = read_data(data, reading, base.alphabet if base else None)
     with progress("Learning") as advance, _naming(*data):
         if not data_set.labelled:
             raise InputError("no labelled windows to learn from; give the labels with --labels FILE.csv")
@@ -94,16 +80,12 @@ def learn(
 
 
 @app.command()
+@reads_data
 def classify(
     model_file: ModelArgument,
     data: DataArgument,
+    reading: "ReadOptions",
     why: Annotated[bool, typer.Option("--why", help="List the moves and stays that decided.")] = False,
-    room: RoomOption = None,
-    alphabet: AlphabetOption = AlphabetChoice.AUTO,
-    labels: LabelsOption = None,
-    token_topic: TokenTopicOption = None,
-    label_topic: LabelTopicOption = None,
-    pose_topics: PoseTopicsOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Name the behaviour of each window: the concept that describes it in the fewest bits."""
@@ -111,9 +93,7 @@ def classify(
     from mdl_learner.recognition.text import explanation_text, printable
 
     model = recognition.Model.load(model_file)
-    windows = read_data(
-        data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet
-    ).windows
+    windows = read_data(data, reading, model.alphabet).windows
     with progress("Classifying") as advance:
         answers = recognition.classify(model, [window.symbols for window in windows], advance)
     for window, answer in zip(windows, answers, strict=True):
@@ -132,18 +112,14 @@ def classify(
 
 
 @app.command()
+@reads_data
 def segment(
     model_file: ModelArgument,
     data: DataArgument,
+    reading: "ReadOptions",
     unlabelled: Annotated[
         bool, typer.Option("--unlabelled", help="Only the stretches that have no label.")
     ] = False,
-    room: RoomOption = None,
-    alphabet: AlphabetOption = AlphabetChoice.AUTO,
-    labels: LabelsOption = None,
-    token_topic: TokenTopicOption = None,
-    label_topic: LabelTopicOption = None,
-    pose_topics: PoseTopicsOption = None,
     report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -153,7 +129,7 @@ def segment(
 
     check_outputs((report, REPORT))
     model = recognition.Model.load(model_file)
-    data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet)
+    data_set = read_data(data, reading, model.alphabet)
     runs = [window for window in data_set.windows if window.label is None] if unlabelled else data_set.runs
     if not runs:
         raise InputError(f"{data}: every reading has a label")
@@ -171,15 +147,11 @@ def segment(
 
 
 @app.command()
+@reads_data
 def evaluate(
     model_file: ModelArgument,
     data: DataArgument,
-    room: RoomOption = None,
-    alphabet: AlphabetOption = AlphabetChoice.AUTO,
-    labels: LabelsOption = None,
-    token_topic: TokenTopicOption = None,
-    label_topic: LabelTopicOption = None,
-    pose_topics: PoseTopicsOption = None,
+    reading: "ReadOptions",
     report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -188,7 +160,7 @@ def evaluate(
 
     check_outputs((report, REPORT))
     model = recognition.Model.load(model_file)
-    data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics, model.alphabet)
+    data_set = read_data(data, reading, model.alphabet)
     with progress("Classifying") as advance, _naming(data):
         evaluation = recognition.evaluate(model, data_set.labelled, advance)
     _print_evaluation(evaluation, as_json)
@@ -199,16 +171,12 @@ def evaluate(
 
 
 @app.command()
+@reads_data
 def cross_validate(
     data: DataArguments,
+    reading: "ReadOptions",
     method: Annotated[Method, typer.Option(help=METHOD_HELP)] = Method.WEIGHTED,
     folds: Annotated[int, typer.Option(min=2, max=100, help="How many models to learn.")] = 5,
-    room: RoomOption = None,
-    alphabet: AlphabetOption = AlphabetChoice.AUTO,
-    labels: LabelsOption = None,
-    token_topic: TokenTopicOption = None,
-    label_topic: LabelTopicOption = None,
-    pose_topics: PoseTopicsOption = None,
     report: ReportOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -216,7 +184,7 @@ def cross_validate(
     from mdl_learner import recognition
 
     check_outputs((report, REPORT))
-    data_set = read_data(data, room, alphabet, labels, token_topic, label_topic, pose_topics)
+    data_set = read_data(data, reading)
     with progress("Cross-validating") as advance, _naming(*data):
         evaluation = recognition.cross_validate(
             data_set.labelled, data_set.alphabet, method.value, folds, advance

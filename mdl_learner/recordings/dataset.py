@@ -31,7 +31,9 @@ class Window:
     start: int = 0  # the index of the first reading in the input
     place: str = ""  # where a person finds it
     time: float | None = None  # of the first reading, in seconds, where the input has times
-    positions: NDArray[np.float32] | None = None  # (readings, robots, 2), all finite, where there are any
+    positions: NDArray[np.float64] | None = None  # (readings, robots, 2), all finite, where there are any
+    source: str = ""  # the file
+    part: str = ""  # the name that the file gives the recording, as in a `recording` column
 
     @property
     def end(self) -> int:

@@ -20,4 +20,7 @@ class ReadOptions:
     labels: Path | None = None  # a CSV of start, end and label, in place of the recording's own labels
     token_topic: str | None = None  # None: room/token, in any namespace
     label_topic: str | None = None  # None: behaviour/label, in the tokens' namespace
-    pose_topics: tuple[str, ...] = ()  # one for each robot, in place of tokens
+    pose_topics: tuple[str, ...] = ()  # each robot's name, pose topic or tf frame, in order; not tokens
+    rate: float | None = None  # rows or tokens in a second of the robots' time, where the file does not say
+    observation: str | None = None  # the recording in the file of labels, where it labels several
+    motion: bool = False  # the model reads positions, which need not fit its room

@@ -16,6 +16,7 @@ from mdl_learner.recordings.labels import (
     usual_spellings,
 )
 from mdl_learner.recordings.options import Progress, ReadOptions, no_progress
+from mdl_learner.recordings.positions import place_in_room
 from mdl_learner.recordings.store import read_store
 from mdl_learner.recordings.stream import Stream, cut
 from mdl_learner.recordings.table.header import has_readings_header, not_text
@@ -91,6 +92,7 @@ def _read_by_format(path: Path, options: ReadOptions, progress: Progress) -> Str
 
 
 def assemble(streams: list[Stream], options: ReadOptions, alphabet: Alphabet | None = None) -> DataSet:
+    place_in_room(streams, replace(options, plain=options.plain or isinstance(alphabet, tuple)))
     alphabet = encode(streams, options, alphabet)
     _unify_labels(streams)
     windows: list[Window] = []

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from lab_common.room import GAP, Room
+from lab_common.room import GAP, Room, Up
 from mdl_learner.recordings.dataset import MAX_WINDOWS, Window, check_size
 
 Marks = list[tuple[int, str]]  # (reading, text) in order; each holds until the next
@@ -29,7 +29,7 @@ class Stream:
 
     source: str
     symbols: NDArray[np.int32]  # indices into `names`, until an alphabet has been chosen
-    names: Sequence[str]  # each distinct symbol, as the source writes it
+    names: Sequence[str]  # each distinct symbol, as the source writes it; none if it has only positions
     place: Callable[[int], str]  # where in the source a reading is: "line 12"
     labels: Marks = field(default_factory=list)  # an empty text ends a label
     recordings: Marks = field(default_factory=list)  # where each starts, and its name if it has one
@@ -38,6 +38,10 @@ class Stream:
     room: Room | None = None  # where the source says which room its tokens are from
     glitches: Glitches = Glitches.ARE_SYMBOLS
     notes: list[str] = field(default_factory=list)
+    positions: NDArray[np.float64] | None = None  # (readings, robots, 2) on the floor, NaN where unknown
+    robots: tuple[str, ...] = ()  # the names of those; by default, and then also for the unit, see `room`
+    unit: str = ""  # of the positions; empty if the source does not say
+    up: Up = "z"  # the source's vertical axis, which the positions are already rid of
 
 
 def index_tokens(tokens: NDArray) -> tuple[NDArray[np.int32], list[str]]:
@@ -58,6 +62,7 @@ def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
         labelled_from, label = _mark_at(start, label_starts, labels)
         recorded_from, name = _mark_at(start, recording_starts, stream.recordings)
         recording = name or f"from reading {max(labelled_from, recorded_from)}"
+        positions = None if stream.positions is None else stream.positions[start:end]
         windows.append(
             Window(
                 symbols=stream.symbols[start:end],
@@ -66,6 +71,9 @@ def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
                 start=offset + start,
                 place=f"{stream.source}: {stream.place(start)}",
                 time=None if stream.times is None else float(stream.times[start]),
+                positions=positions if positions is not None and np.isfinite(positions).all() else None,
+                source=stream.source,
+                part=name,
             )
         )
     return windows

@@ -4,10 +4,11 @@ import math
 import time
 from collections.abc import Iterable
 from dataclasses import asdict
+from itertools import chain
 
 from geometry_msgs.msg import PoseStamped
 from rclpy.duration import Duration
-from std_msgs.msg import Int32, String
+from std_msgs.msg import Float64MultiArray, Int32, String
 
 from lab_common.health import Health, Level
 from lab_common.node import LATCHED, STREAM, LabNode, json_message
@@ -32,6 +33,7 @@ class BagReplay(LabNode):
         self._played = 0
         room = self._script.room
         self._tokens = self.create_publisher(Int32, topics.TOKEN, STREAM)
+        self._positions = self.create_publisher(Float64MultiArray, topics.POSITIONS, STREAM)
         self._labels = self.create_publisher(String, topics.LABEL, STREAM)
         self._poses = [self.create_publisher(PoseStamped, topics.pose(robot), 10) for robot in room.robots]
         self.create_publisher(String, topics.LAYOUT, LATCHED).publish(json_message(asdict(room)))
@@ -80,6 +82,8 @@ class BagReplay(LabNode):
     def _publish(self, step: Step) -> None:
         for label in step.labels:
             self._labels.publish(String(data=label))
+        if step.positions:
+            self._positions.publish(Float64MultiArray(data=[*chain.from_iterable(step.positions)]))
         self._tokens.publish(Int32(data=step.token))
         self._played += step.is_reading
         for publisher, (x, y) in zip(self._poses, step.positions, strict=False):

@@ -10,7 +10,7 @@ from lab_common.files import user_path
 from lab_common.room import GAP, Room
 from lab_common.settings import Settings
 from mdl_learner.recordings import ReadOptions
-from mdl_learner.recordings.reader import assemble, is_bag, read_stream
+from mdl_learner.recordings.reader import assemble, read_stream
 
 
 class ReplaySettings(Settings):
@@ -50,13 +50,7 @@ class Script:
         self.room = options.room or stream.room or Room()
         self.notes = assemble([stream], options, self.room).notes
         self.readings = len(stream.symbols)
-        self._positions = None
-        if is_bag(path) and stream.times is not None:
-            from mdl_learner.recordings.bag.readings import read_positions
-            from mdl_learner.recordings.bag.storage import open_bag
-
-            with open_bag(path) as bag:
-                self._positions = read_positions(bag, options, self.room, stream.times)
+        self._positions = stream.positions
 
     def steps(self) -> Iterator[Step]:
         """A jump in time becomes one GAP. Each new recording is labelled afresh."""

@@ -18,7 +18,7 @@ ID = rb"(?P<id>[0-9A-F]{4})"
 REPORTS = [
     re.compile(pattern + rb"\Z", re.IGNORECASE)
     for pattern in (
-        rb"POS,\d{1,3},%b,%b,x[0-9A-F]{2}" % (ID, FIX),  # listener: lep, lec
+        rb"POS,\d{1,3},%b,%b(?:,x[0-9A-F]{2})?" % (ID, FIX),  # listener: lep, lec; some leave out the end
         rb"POS,%b" % FIX,  # tag: lep, lec
         rb"\d\) %b\[%b,x[0-9A-F]{2}\]" % (ID, FIX),  # listener: les
         rb"est\[%b\]" % FIX,  # tag: les

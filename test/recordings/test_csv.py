@@ -154,7 +154,6 @@ def test_windows_end_at_gaps_and_at_jumps_in_time(load):
         ("time,token\n" + "".join(f"{i * 200},1\n" for i in range(9)), "200 s apart.*time_ms"),
         ("time,token\n" + "".join(f"{-i / 5},1\n" for i in range(50)), "line 3: .*sort the rows"),
         ("recording,token\n" + "a,1\nb,1\n" * 30, "line 3: .*sort by recording"),
-        ("t,x1,y1,x2,y2\n0,2350,1500,1650,1500\n", "100% lie outside .*--room"),
         ("token,label\n1," + "x" * 300, "line 2: the label is longer than the limit"),
         ('token,label,remark\n1,a,"5 inch\n2,a,\n3,a,\n', "line 2: .*quot"),
     ],

@@ -14,7 +14,6 @@ from mdl_learner.recordings.bag.messages import CLOCK_TYPE, TEXT_TYPES
 from mdl_learner.recordings.bag.storage import Bag, Series
 from mdl_learner.recordings.dataset import LABEL_LEAD, MAX_SILENCE, room_from
 from mdl_learner.recordings.options import Progress, ReadOptions, no_progress
-from mdl_learner.recordings.positions import check_fit, track
 from mdl_learner.recordings.stream import Glitches, Marks, Stream, index_tokens
 from mdl_learner.recordings.timing import PERIOD, Sampling, one_each, sample
 
@@ -31,7 +30,8 @@ def read_bag(bag: Bag, options: ReadOptions, progress: Progress) -> Stream:
     if token_topic in series:
         pace = series[token_topic]
         sampling = one_each(pace.times, _clock_jumps(series.get(topics.CLOCK), pace))
-        tokens = pace.values
+        symbols, names = index_tokens(pace.values)
+        positions = read_positions(bag, options, recorded_in or options.room or Room(), sampling.times)
     else:
         recorded_in = options.room or recorded_in or Room()
         by_topic = _poses(bag, options, recorded_in, namespace, progress)
@@ -41,15 +41,15 @@ def read_bag(bag: Bag, options: ReadOptions, progress: Progress) -> Stream:
         pace = poses[0]
         sampling = sample(pace.times, [], lambda row: f"{bag.path}: {pace.times[row] - pace.times[0]:.1f} s")
         positions = np.stack([_newest(robot, pace, sampling) for robot in poses], axis=1)
-        check_fit(positions, recorded_in, bag.path)
-        tokens = track(positions, sampling.breaks, recorded_in)
+        symbols, names = np.zeros(len(positions), np.int32), []
     notes = bag.notes + notes + sampling.notes
     if label_topic not in series and not options.labels and set(bag.types.values()) & set(TEXT_TYPES):
         notes.append(f"no labels on {label_topic or topics.LABEL}; see --label-topic and --labels")
     times = sampling.times
     return Stream(
         str(bag.path),
-        *index_tokens(tokens),
+        symbols,
+        names,
         place=lambda reading: f"{times[reading] - times[0]:.1f} s" + _lap(reading, sampling),
         labels=_labels(series[label_topic], pace, sampling) if label_topic in series else [],
         breaks=sampling.breaks,
@@ -57,6 +57,9 @@ def read_bag(bag: Bag, options: ReadOptions, progress: Progress) -> Stream:
         room=recorded_in,
         glitches=Glitches.ARE_GAPS,
         notes=notes,
+        positions=positions,
+        robots=(recorded_in or options.room or Room()).robots,
+        unit=recorded_in.unit if recorded_in else "m",
     )
 
 

@@ -12,13 +12,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lab_common.errors import InputError
-from lab_common.room import GAP, Room
-from mdl_learner.recordings.alphabet import token_of
+from lab_common.room import Room
 from mdl_learner.recordings.dataset import MAX_SYMBOLS, MAX_WINDOWS, RATE, check_size
 from mdl_learner.recordings.labels import from_cell
 from mdl_learner.recordings.options import Progress, ReadOptions
-from mdl_learner.recordings.positions import check_fit, track
-from mdl_learner.recordings.stream import Glitches, Marks, Stream, index_tokens
+from mdl_learner.recordings.stream import Glitches, Marks, Stream
 from mdl_learner.recordings.table.header import Header, find_header, names_readings
 from mdl_learner.recordings.table.rows import Block, as_numpy, read_rows
 from mdl_learner.recordings.table.values import numbers, seconds, unwrapped
@@ -60,7 +58,9 @@ def read_csv(path: Path, options: ReadOptions, progress: Progress) -> Stream:
 
     stream = Stream(
         source=str(path),
-        symbols=sampling.take(table.arrays["token"]) if "token" in columns else np.empty(0, np.int32),
+        symbols=sampling.take(table.arrays["token"])
+        if "token" in columns
+        else np.zeros(len(sampling.times), np.int32),
         names=table.names,
         place=lambda reading: f"line {lines[sampling.row(reading)]}",
         labels=at_readings([(row, from_cell(text)) for row, text in table.labels]),
@@ -71,7 +71,8 @@ def read_csv(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         notes=notes + sampling.notes,
     )
     if "positions" in table.arrays:
-        _use_positions(stream, sampling.take(table.arrays["positions"]), room)
+        stream.positions = sampling.take(table.arrays["positions"])
+        stream.robots = tuple(f"robot{number + 1}" for number in range(len(room.robots)))
     return stream
 
 
@@ -83,8 +84,6 @@ def _columns(header: Header, room: Room) -> dict[str, int]:
     """Beside tokens, positions are read only for a room of the user's own, which the tokens may predate."""
     names = ("time", "token", "label", "recording")
     columns = {name: index for name in names if (index := header.column(name)) is not None}
-    if "token" in columns and room.same_tokens(Room()):
-        return columns
     axes = {name: index for name in _axes(room) if (index := header.column(name)) is not None}
     missing = [name for name in _axes(room) if name not in axes]
     if missing and "token" not in columns:
@@ -145,18 +144,3 @@ def _check_not_interleaved(table: Table, path: Path) -> None:
     if returns > max(10, len(lines) // 4):
         line = lines[table.recordings[1][0]]
         raise InputError(f"{path}: line {line}: rows of different recordings alternate; sort by recording")
-
-
-def _use_positions(stream: Stream, positions: NDArray[np.float64], room: Room) -> None:
-    """Make the stream's tokens from positions, unless it has tokens that agree with them."""
-    starts = [*stream.breaks, *(start for start, _ in stream.recordings)]
-    tracked = track(positions, [start for start in starts if start < len(positions)], room)
-    if len(stream.symbols):
-        written = np.array([token_of(name, room) for name in stream.names], dtype=float)[stream.symbols]
-        seen = tracked != GAP
-        if (written == tracked)[seen].sum() >= seen.sum() / 2:
-            return
-        stream.notes.append(f"the tokens do not match the positions in {room}, so the positions are used")
-    check_fit(positions, room, stream.source)
-    stream.symbols, stream.names = index_tokens(tracked)
-    stream.room = room
