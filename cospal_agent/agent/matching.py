@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple, assert_never
 
@@ -20,10 +21,17 @@ from cospal_agent.agent.schemas import (
     constants,
     free_variables,
 )
+from lab_common.errors import InputError
+
+MAX_ROWS = 3_000_000  # partial answers at one time, which take about half a gigabyte
 
 Fact = tuple[str, tuple]
 Row = tuple  # a value for each column. A column is a constant, or a variable that is bound
 Columns = list[Hashable]
+
+
+class TooManyAnswers(InputError):
+    pass
 
 
 class Pattern(NamedTuple):
@@ -38,6 +46,8 @@ class Pattern(NamedTuple):
 class State:
     """Objects and facts, indexed on demand. States of one game may share their `lasting` facts."""
 
+    max_rows = MAX_ROWS
+
     def __init__(
         self, objects: Mapping[str, Iterable[Hashable]], facts: Iterable[Fact], lasting: "State | None" = None
     ) -> None:
@@ -45,11 +55,11 @@ class State:
             lasting.objects if lasting else {type_: dict.fromkeys(them) for type_, them in objects.items()}
         )
         self.facts = dict.fromkeys(facts)  # a set with an order, so that every run gives the same answers
-        self._lasting = lasting
+        self.lasting = lasting
         self._indexes: dict[Pattern, dict[Row, list[Row]]] = {}
 
     def changed(self, added: Iterable[Fact], deleted: Iterable[Fact]) -> "State":
-        state = State(self.objects, self.facts, self._lasting)
+        state = State(self.objects, self.facts, self.lasting)
         for fact in deleted:
             state.facts.pop(fact, None)
         state.facts.update(dict.fromkeys(added))
@@ -57,8 +67,8 @@ class State:
 
     def index(self, pattern: Pattern) -> dict[Row, list[Row]]:
         """The wanted values, by the known ones."""
-        if self._lasting and pattern.predicate in self._lasting._tables:
-            return self._lasting.index(pattern)
+        if self.lasting and pattern.predicate in self.lasting._tables:
+            return self.lasting.index(pattern)
         if pattern not in self._indexes:
             rows = self._tables.get(pattern.predicate, [])
             for place, type_ in pattern.wanted:
@@ -80,7 +90,7 @@ class State:
         return tables
 
 
-Step = Callable[[list[Row], State], list[Row]]
+Step = Callable[[list[Row], State], Iterable[Row]]
 
 
 class Query:
@@ -136,7 +146,9 @@ def _run(steps: list[Step], rows: list[Row], state: State) -> list[Row]:
     for step in steps:
         if not rows:
             break
-        rows = step(rows, state)
+        rows = list(islice(step(rows, state), state.max_rows + 1))
+        if len(rows) > state.max_rows:
+            raise TooManyAnswers(f"a rule holds in more than the limit of {state.max_rows:,} ways")
     return rows
 
 
@@ -200,9 +212,9 @@ def _joining(atom: Atom, columns: Columns) -> list[Step]:
     key = _picker([columns.index(atom.args[place]) for place in pattern.known])
     columns += [atom.args[place] for place, _ in pattern.wanted]
 
-    def join(rows: list[Row], state: State) -> list[Row]:
+    def join(rows: list[Row], state: State) -> Iterable[Row]:
         find = state.index(pattern).get
-        return [row + values for row in rows for values in find(key(row), ())]
+        return (row + values for row in rows for values in find(key(row), ()))
 
     return [join]
 
@@ -225,7 +237,7 @@ def _equating(atom: Atom, columns: Columns) -> list[Step]:
 
 def _enumerating(variables: Iterable[Parameter], columns: Columns) -> list[Step]:
     def every(type_: str) -> Step:
-        return lambda rows, state: [(*row, thing) for row in rows for thing in state.objects.get(type_, ())]
+        return lambda rows, state: ((*row, thing) for row in rows for thing in state.objects.get(type_, ()))
 
     unbound = [variable for variable in dict.fromkeys(variables) if variable not in columns]
     columns += unbound
@@ -248,8 +260,8 @@ def _uniting(whole: Formula, ways: list[tuple[Formula, Columns]], columns: Colum
         steps = _steps(part, own, sample) + _enumerating(unbound, own)
         branches.append((steps, _picker([*range(len(columns)), *map(own.index, unbound)])))
     columns += unbound
-    return lambda rows, state: list(
-        dict.fromkeys(kept(row) for steps, kept in branches for row in _run(steps, rows, state))
+    return lambda rows, state: dict.fromkeys(
+        kept(row) for steps, kept in branches for row in _run(steps, rows, state)
     )
 
 
