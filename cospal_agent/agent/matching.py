@@ -39,7 +39,7 @@ class Pattern(NamedTuple):
 
     predicate: str
     known: tuple[int, ...]  # the places whose values are given
-    wanted: tuple[tuple[int, str], ...]  # the place and type of each value that is asked for
+    wanted: tuple[tuple[int, str | None], ...]  # the place and type of each value that is asked for
     same: tuple[tuple[int, int], ...]  # pairs of places that hold one variable
 
 
@@ -67,13 +67,14 @@ class State:
 
     def index(self, pattern: Pattern) -> dict[Row, list[Row]]:
         """The wanted values, by the known ones."""
-        if self.lasting and pattern.predicate in self.lasting._tables:
+        if self.lasting and pattern.predicate in self.lasting.tables:
             return self.lasting.index(pattern)
         if pattern not in self._indexes:
-            rows = self._tables.get(pattern.predicate, [])
+            rows = self.tables.get(pattern.predicate, [])
             for place, type_ in pattern.wanted:
-                things = self.objects.get(type_, ())
-                rows = [row for row in rows if row[place] in things]
+                if type_ is not None:
+                    things = self.objects.get(type_, ())
+                    rows = [row for row in rows if row[place] in things]
             for first, second in pattern.same:
                 rows = [row for row in rows if row[first] == row[second]]
             key, values = _picker(pattern.known), _picker([place for place, _ in pattern.wanted])
@@ -83,7 +84,7 @@ class State:
         return self._indexes[pattern]
 
     @cached_property
-    def _tables(self) -> Mapping[str, list[Row]]:
+    def tables(self) -> Mapping[str, list[Row]]:
         tables = defaultdict(list)
         for predicate, args in self.facts:
             tables[predicate].append(args)
@@ -202,7 +203,7 @@ def _pattern(atom: Atom, columns: Columns) -> Pattern:
     return Pattern(
         atom.predicate,
         known=tuple(place for place, arg in enumerate(args) if arg not in unbound),
-        wanted=tuple((args.index(variable), variable.type) for variable in unbound),
+        wanted=tuple((args.index(v), None if v.loose else v.type) for v in unbound),
         same=tuple((args.index(a), n) for n, a in enumerate(args) if a in unbound and args.index(a) < n),
     )
 

@@ -13,6 +13,7 @@ class Parameter:
 
     name: str
     type: str
+    loose: bool = False  # it may also be a number that only facts mention, such as a layer of air
 
 
 @dataclass(frozen=True, slots=True)
