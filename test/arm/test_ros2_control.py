@@ -9,7 +9,7 @@ import yaml
 
 pytest.importorskip("rclpy")
 
-from cospal_agent.robot.ros import arm_topics
+from cospal_agent.robot.ros import feeds
 from cospal_agent.robot.ros.arm_world import physical_world
 from cospal_agent.robot.settings import PhysicalSettings
 from cospal_agent.running.settings import AgentSettings
@@ -91,14 +91,14 @@ def test_stop_holds_the_arm_and_start_puts_the_piece_back(rig):
 def test_stale_readings_halt_the_arm(rig, monkeypatch, fault, value, cause):
     future = rig.carry()
     setattr(rig.fake, fault, value)
-    fresh, since = arm_topics.Feed.fresh, rig.fake.time
+    fresh, since = feeds.Feed.fresh, rig.fake.time
 
     def impatient(feed, names, stale_after):
         """No patience with what the fake has stopped sending, and the usual for the rest."""
         now, stamp = rig.fake.time, min(heard.stamp for heard in fresh(feed, names, stale_after))
         return fresh(feed, names, 0 if stamp <= since and now > since + 5 else stale_after)
 
-    monkeypatch.setattr(arm_topics.Feed, "fresh", impatient)
+    monkeypatch.setattr(feeds.Feed, "fresh", impatient)
     with pytest.raises(HardwareFault, match=cause):
         rig.finish(future)
     rig.assert_holds()

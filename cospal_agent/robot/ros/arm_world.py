@@ -10,7 +10,9 @@ from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.arm import POLL, Arm, Check
 from cospal_agent.robot.joint_arm import JointArm
 from cospal_agent.robot.kinematics import Kinematics
-from cospal_agent.robot.ros.arm_topics import JointFeed, TopicController, TopicTracker
+from cospal_agent.robot.ros.controllers import TopicController
+from cospal_agent.robot.ros.feeds import JointFeed
+from cospal_agent.robot.ros.pose_topics import TopicTracker
 from cospal_agent.robot.settings import PhysicalSettings, required
 from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.world import HardwareFault

@@ -1,4 +1,4 @@
-"""Joint states, trajectories and the poses of pieces, on ROS topics."""
+"""The newest values on a topic, taken by the thread that needs them."""
 
 import math
 import threading
@@ -8,19 +8,11 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-import numpy as np
-from builtin_interfaces.msg import Duration
-from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
-from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from cospal_agent.robot.joint_arm import Reading
-from cospal_agent.robot.perception import Sighting
-from cospal_agent.robot.settings import TrackerSettings
-from cospal_agent.robot.trajectory import Trajectory
 from cospal_agent.world import HardwareFault
 from lab_common.node import Polled
 
@@ -98,70 +90,3 @@ class JointFeed(Feed):
         """The time by the arm's clock, which is a simulator's too."""
         heard = max(self.newest().values(), key=lambda heard: heard.received, default=None)
         return time.time() + (heard.stamp - heard.received if heard else 0)
-
-
-class PoseFeed(Feed):
-    def __init__(self, node: Node, topic: str, piece: str) -> None:
-        super().__init__(node, PoseStamped, topic, [piece], depth=1)
-
-    def values(self, message: PoseStamped) -> Iterator[tuple[str, tuple]]:
-        point, turn = message.pose.position, message.pose.orientation
-        position, quaternion = (point.x, point.y, point.z), (turn.x, turn.y, turn.z, turn.w)
-        if math.hypot(*position) < 1e6 and 0.5 < math.hypot(*quaternion) < 2:  # a lost marker gives nan or 0
-            yield self._names[0], (position, quaternion)
-
-
-class TopicController:
-    """One of ros2_control's trajectory controllers, through its topic."""
-
-    def __init__(
-        self, node: Node, topic: str, states: JointFeed, joints: Sequence[str], stale_after: float
-    ) -> None:
-        self._publisher = node.create_publisher(JointTrajectory, topic, 10)
-        self._states, self._joints, self._stale_after = states, joints, stale_after
-
-    def read(self) -> Reading:
-        heard = self._states.fresh(self._joints, self._stale_after)
-        if not self._publisher.get_subscription_count():
-            raise HardwareFault(f"no controller listens on {self._publisher.topic_name}")
-        return Reading(min(joint.stamp for joint in heard), np.array([joint.value for joint in heard]))
-
-    def send(self, trajectory: Trajectory) -> None:
-        message = JointTrajectory(joint_names=list(trajectory.joints))  # no stamp: start now, on any clock
-        for seconds, positions, velocities in zip(*trajectory[1:], strict=True):
-            whole, nanoseconds = divmod(round(seconds * 1e9), 10**9)
-            message.points.append(
-                JointTrajectoryPoint(
-                    positions=positions.tolist(),
-                    velocities=velocities.tolist(),
-                    time_from_start=Duration(sec=whole, nanosec=nanoseconds),
-                )
-            )
-        self._publisher.publish(message)
-
-
-class TopicTracker:
-    """A PoseStamped topic for each piece, stamped by the same clock as the arm's `joints`, if it has any."""
-
-    def __init__(
-        self, node: Node, pieces: Sequence[str], settings: TrackerSettings, joints: JointFeed | None
-    ) -> None:
-        self._feeds = {name: PoseFeed(node, settings.topic.replace("{piece}", name), name) for name in pieces}
-        self._stale_after, self._joints = settings.stale_after, joints
-
-    def now(self) -> float:
-        return self._joints.now() if self._joints else time.time()
-
-    def sightings(self) -> dict[str, Sighting]:
-        now, sightings = self.now(), {}
-        for name, feed in self._feeds.items():
-            (heard,) = feed.fresh([name], self._stale_after)
-            if abs(now - heard.stamp) > self._stale_after:
-                now = self.now()  # this thread may have been held up since it read the clock
-            if abs(lag := now - heard.stamp) > self._stale_after:
-                raise HardwareFault(
-                    f"{name} is stale: its stamp on {feed.topic} is {abs(lag):.1f} s from the arm's time. "
-                    "The tracker is late, or the clocks differ"
-                )
-            sightings[name] = Sighting(heard.stamp, *heard.value)
-        return sightings
