@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from cospal_agent.games.sorter.board import Board
-from cospal_agent.grid_world import GridWorld, Rules
+from cospal_agent.games.sorter.rules import Rules
+from cospal_agent.grid_world import GridWorld
 from cospal_agent.running.session import Session
 
 if TYPE_CHECKING:

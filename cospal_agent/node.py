@@ -14,7 +14,7 @@ from cospal_agent.running.controller import Controller, Reply
 from cospal_agent.running.session import Session, resumed_seed
 from cospal_agent.running.settings import AgentSettings
 from cospal_agent.running.trial_log import TrialLog
-from cospal_agent.world import Sorter
+from cospal_agent.world import Table
 from lab_common.files import state_folder, user_path
 from lab_common.health import Health
 from lab_common.node import LATCHED, LabNode, json_message
@@ -70,10 +70,10 @@ class CospalAgent(LabNode):
         self._tick()
         self._log.close()
 
-    def _make_world(self, board: Board | None, seed: int) -> Sorter:
+    def _make_world(self, board: Board | None, seed: int) -> Table:
         settings = self._settings
         if not settings.hardware or not board:
-            return GridWorld(board, seed=seed)
+            return GridWorld(board, seed=seed, symmetry=settings.table.symmetry)
         from cospal_agent.robot.grbl.gantry import Gantry
         from cospal_agent.robot.ros.arm_world import physical_world
 

@@ -1,15 +1,10 @@
 """All that the agent may know of a world, and how a physical one says that it has no answer."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-if TYPE_CHECKING:
-    from cospal_agent.games.sorter.board import Board
-    from lab_common.health import Health
-
-Cell = tuple[int, int, int]  # x, y, z, counted from 0; z = 0 is the board with its holes
-Move = tuple[int, ...]  # x1, y1, z1, x2, y2, z2: grasp at the first cell, release at the second
-Fact = tuple[str, tuple]  # ("position", ("e3", 0, 2, 1))
+from cospal_agent.games.sorter.board import Board, Cell, Fact, Move
+from lab_common.health import Health
 
 
 class Scene(Protocol):
@@ -31,11 +26,27 @@ class World(Scene, Protocol):
         """Rearrange the board. Costly on a real table: at most once in ten attempts."""
 
 
-class Sorter(World, Protocol):
-    """A world as `solve` and the node use it. One thread acts; another may call `halt` and `health`."""
+class Table(World, Protocol):
+    """A board with pieces and something to move them, on which the sorter and other games are played.
+
+    A move is legal if its piece comes to rest where it was sent. One thread acts; another may call `halt`
+    and `health`.
+    """
 
     @property
-    def board(self) -> "Board":
+    def can_turn(self) -> bool: ...
+
+    def symmetry(self, kind: str) -> int:
+        """How often a piece of this kind looks the same in a full turn. The board is simplified by it."""
+
+    def turn(self, cell: Cell, orientation: int) -> bool:
+        """Lift the piece and set it down turned. Legal if it is then so in the same cell, and was not.
+
+        It is never asked of a piece that touches a hole, which could jam or fall in.
+        """
+
+    @property
+    def board(self) -> Board:
         """The board as it is seen now. It does not wait, and raises Interrupted if nothing is seen."""
 
     def start(self) -> None:
@@ -44,7 +55,7 @@ class Sorter(World, Protocol):
     def halt(self) -> None:
         """Stop moving and return at once. Whatever moves, now or before the next `start`, raises Halted."""
 
-    def health(self) -> Iterable["Health"]:
+    def health(self) -> Iterable[Health]:
         """The state of the arm and of perception."""
 
     def close(self) -> None:

@@ -261,9 +261,11 @@ def _uniting(whole: Formula, ways: list[tuple[Formula, Columns]], columns: Colum
         steps = _steps(part, own, sample) + _enumerating(unbound, own)
         branches.append((steps, _picker([*range(len(columns)), *map(own.index, unbound)])))
     columns += unbound
-    return lambda rows, state: dict.fromkeys(
-        kept(row) for steps, kept in branches for row in _run(steps, rows, state)
-    )
+
+    def unite(rows: list[Row], state: State) -> Iterable[Row]:
+        return dict.fromkeys(kept(row) for steps, kept in branches for row in _run(steps, rows, state))
+
+    return unite
 
 
 def _picker(places: Sequence[int]) -> Callable[[Row], Row]:

@@ -5,6 +5,7 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
+from cospal_agent.games.sorter.board import SYMMETRIES
 from lab_common.errors import InputError
 from lab_common.settings import Settings
 
@@ -32,7 +33,7 @@ class TableSettings(Settings):
         default=0.012, ge=0, description="How far below a piece's top the fingertips go, m"
     )
     symmetries: list[str] = Field(
-        default=["circle=0", "bar=2", "triangle=3", "square=4", "cross=4", "star=5"],
+        default=[f"{kind}={count}" for kind, count in SYMMETRIES.items()],
         description="kind=N: that kind looks the same N times in a full turn; 0 if round, 1 if not listed",
     )
 

@@ -10,7 +10,7 @@ from cospal_agent.games.sorter.board import ends, predicates
 from cospal_agent.ilp.bias import EQUALS, indicator
 from cospal_agent.ilp.task import read_bias
 from cospal_agent.running.trial_log import MAX_TRIALS, Entry, TrialLog
-from cospal_agent.world import Fact, Move, NeedsOperator, Sorter
+from cospal_agent.world import Fact, Move, NeedsOperator, Table
 from lab_common.errors import InputError
 
 RECENT = 20
@@ -53,7 +53,7 @@ def resumed_seed(seed: int, earlier: Sequence[Entry]) -> int:
 class Session:
     def __init__(
         self,
-        world: Sorter,
+        world: Table,
         strategy: str = "curious",
         seed: int = 0,
         modes: Path | None = None,
@@ -111,7 +111,7 @@ def _check_modes(path: Path) -> None:
 class _Watched:
     """The World that the agent is given. An outcome is on disk before the agent hears of it."""
 
-    def __init__(self, world: Sorter, log: TrialLog | None) -> None:
+    def __init__(self, world: Table, log: TrialLog | None) -> None:
         self._world, self._log = world, log
         self._shown: tuple[Fact, ...] = ()
         self.grasped: str | None = None

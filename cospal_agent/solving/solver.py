@@ -10,7 +10,7 @@ from cospal_agent.games.sorter.board import Board, Column, ends
 from cospal_agent.solving.goals import assign, reachable_holes
 from cospal_agent.solving.planner import plan
 from cospal_agent.solving.reasons import why_left
-from cospal_agent.world import BoardReset, Cell, Move, Sorter
+from cospal_agent.world import BoardReset, Cell, Move, Table
 from lab_common.errors import InputError
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Solution:
 class Solver:
     """Iterating makes one move at a time. The learner makes the moves, and so learns from those that fail."""
 
-    def __init__(self, world: Sorter, learner: Learner) -> None:
+    def __init__(self, world: Table, learner: Learner) -> None:
         self._world, self._learner = world, learner
         self._steps: list[Step] = []
         self._failures: Counter[tuple[str, Cell]] = Counter()
@@ -131,7 +131,7 @@ class Solver:
         return step
 
 
-def solve(world: Sorter, learner: Learner) -> Solution:
+def solve(world: Table, learner: Learner) -> Solution:
     """Put every piece that can go into a hole there."""
     if getattr(learner, "world", world) is not world:
         raise InputError("the agent would move the pieces of another world; set agent.world to this one")

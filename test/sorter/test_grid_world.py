@@ -10,7 +10,7 @@ from cospal_agent.grid_world import SORTERS, GridWorld
 
 BOARD = Board(
     (2, 4, 3),
-    (Hole("square", (0, 0), 2), Hole("square", (0, 1), 3), Hole("star", (0, 2), 2), Hole("star", (0, 3), 0)),
+    (Hole("square", (0, 0), 2), Hole("square", (0, 1), 3), Hole("star", (0, 2), 1), Hole("star", (0, 3), 0)),
     (
         Piece("square", (1, 0, 1), 2),
         Piece("square", (1, 1, 1), 2),
@@ -76,6 +76,25 @@ def test_reshuffle_keeps_the_pieces_of_a_given_board_only():
     assert [piece.name for piece in given.board.pieces] == [piece.name for piece in BOARD.pieces]
     assert given.board.holes == BOARD.holes
     assert dealt.board.holes != holes
+
+
+def test_orientations_that_look_alike_are_one():
+    holes = [Hole("square", (0, 0)), Hole("circle", (0, 1), 4), Hole("bar", (0, 2)), Hole("arrow", (0, 3))]
+    pieces = [Piece(hole.kind, (1, hole.cell[1], 1), 5) for hole in holes]
+    world = GridWorld(Board(holes=holes, pieces=pieces))
+    assert [world.attempt((1, y, 1, 0, y, 0)) for y in range(4)] == [True, True, True, False]
+    marked = GridWorld(Board(holes=holes, pieces=pieces), symmetry=lambda kind: 1)
+    assert not any(marked.attempt((1, y, 1, 0, y, 0)) for y in range(4))
+
+
+def test_turning():
+    world = GridWorld(BOARD)
+    as_it_is, no_such_orientation, covered, in_a_hole = (1, 0, 1, 2), (1, 0, 1, 7), (1, 1, 1, 0), (0, 3, 0, 1)
+    assert not any(
+        world.turn(turn[:3], turn[3]) for turn in (as_it_is, no_such_orientation, covered, in_a_hole)
+    )
+    assert world.board == BOARD
+    assert world.turn((1, 0, 1), 3) and world.attempt((1, 0, 1, 0, 1, 0))
 
 
 def test_other_sorters():

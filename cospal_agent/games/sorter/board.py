@@ -1,14 +1,14 @@
 """The state of a shape sorter, free of its rules, and that state as the paper's facts."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from cospal_agent.world import Cell, Fact, Move
 from lab_common.errors import InputError
 from lab_common.files import user_path
 
@@ -16,8 +16,23 @@ PAPER_SHAPE = (3, 8, 5)
 ORIENTATIONS = 10  # steps in a full turn
 KINDS = ("square", "triangle", "cross", "star")
 MAX_CELLS = 2000
+# How often a kind looks the same in a full turn: 0 if it is round, and 1 if it is not listed.
+SYMMETRIES = {"circle": 0, "bar": 2, "triangle": 3, "square": 4, "cross": 4, "star": 5}
 
 Column = tuple[int, int]
+Cell = tuple[int, int, int]  # x, y, z, counted from 0; z = 0 is the board with its holes
+Move = tuple[int, ...]  # x1, y1, z1, x2, y2, z2: grasp at the first cell, release at the second
+Fact = tuple[str, tuple]  # ("position", ("e3", 0, 2, 1))
+Symmetry = Callable[[str], int]  # of a kind
+
+
+def usual_symmetry(kind: str) -> int:
+    return SYMMETRIES.get(kind, 1)
+
+
+def distinct_orientations(symmetry: int) -> int:
+    """Orientations that differ by this many steps look alike."""
+    return ORIENTATIONS // math.gcd(ORIENTATIONS, symmetry)
 
 
 @dataclass(frozen=True)
@@ -58,9 +73,15 @@ class Board:
     @classmethod
     def load(cls, path: Path | str) -> "Board":
         """The board in a YAML file. Kinds that differ only in case or outer spaces are one kind."""
-        from cospal_agent.games.sorter.board_file import read_board
+        from cospal_agent.games.sorter.board_file import read_board_file  # pydantic is slow to load
 
-        return read_board(user_path(path))
+        file = read_board_file(path := user_path(path))
+        try:
+            board = cls.from_dict({**file.model_dump(), "shape": file.shape or PAPER_SHAPE})
+            board.simplified(usual_symmetry)._check_at_rest()
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        return board
 
     @classmethod
     def from_dict(cls, values: dict[str, Any]) -> "Board":
@@ -105,6 +126,11 @@ class Board:
     def is_full(self, column: Column) -> bool:
         return self.height(column) + 1 >= self.shape[2]
 
+    def touches_hole(self, piece: Piece) -> bool:
+        """Whether it is in a hole, or lies on an empty one."""
+        x, y, z = piece.cell
+        return z == 0 or (z == 1 and (x, y) in self.hole_at and (x, y, 0) not in self.piece_at)
+
     def contains(self, cell: Sequence[int]) -> bool:
         return len(cell) == 3 and all(at in range(size) for at, size in zip(cell, self.shape, strict=True))
 
@@ -115,6 +141,18 @@ class Board:
             raise InputError(f"no piece is at {source}")
         pieces = (replace(piece, cell=target) if piece.cell == source else piece for piece in self.pieces)
         return replace(self, pieces=tuple(pieces))
+
+    def turned(self, cell: Cell, orientation: int) -> "Board":
+        pieces = (replace(p, orientation=orientation) if p.cell == cell else p for p in self.pieces)
+        return replace(self, pieces=tuple(pieces))
+
+    def simplified(self, symmetry: Symmetry) -> "Board":
+        """Each hole and piece at the lowest orientation that looks like its own."""
+
+        def lowest(thing: Any) -> Any:
+            return replace(thing, orientation=thing.orientation % distinct_orientations(symmetry(thing.kind)))
+
+        return Board(self.shape, tuple(map(lowest, self.holes)), tuple(map(lowest, self.pieces)))
 
     def facts(self) -> tuple[Fact, ...]:
         """The paper's facts, with a layer of air above the top cells. A piece in a hole hides that hole."""
@@ -155,6 +193,17 @@ class Board:
                 raise InputError(f"{thing} is inside the board: z is 0 only in a hole, and 1 on the board")
             taken[thing.cell] = thing
 
+    def _check_at_rest(self) -> None:
+        for piece in self.pieces:
+            x, y, z = piece.cell
+            if z > 1 and (x, y, z - 1) not in self.piece_at:
+                raise InputError(f"{piece} has nothing under it")
+            if z == 0 and not fits(piece, hole := self.hole_at[x, y]):
+                raise InputError(
+                    f"{piece} does not fit {hole}, which takes a {hole.kind} with orientation "
+                    f"{hole.orientation}; on top of the hole, z is 1"
+                )
+
 
 def ends(move: Move) -> tuple[Cell, Cell]:
     """Where a move grasps, and where it releases."""
@@ -163,7 +212,7 @@ def ends(move: Move) -> tuple[Cell, Cell]:
 
 
 def fits(piece: Piece, hole: Hole | None) -> bool:
-    """Whether the two have the same outline. For making boards and worlds; the agent has to find this out."""
+    """Whether the two, on a simplified board, have one outline. The agent has to find out that it matters."""
     return hole is not None and (piece.kind, piece.orientation) == (hole.kind, hole.orientation)
 
 

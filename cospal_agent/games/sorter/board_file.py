@@ -5,8 +5,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from cospal_agent.games.sorter.board import MAX_CELLS, PAPER_SHAPE, Board, Hole, Piece, fits
-from lab_common.errors import InputError
 from lab_common.settings import Settings, load_yaml
 
 # Names end up in topics, so they follow the rule for those.
@@ -30,28 +28,10 @@ class PieceEntry(Settings):
 class BoardFile(Settings):
     format: Literal["induction-lab board"] = "induction-lab board"
     version: Literal[1] = 1
-    shape: tuple[int, int, int] = PAPER_SHAPE
-    holes: list[HoleEntry] = Field(default=[], max_length=MAX_CELLS)
-    pieces: list[PieceEntry] = Field(min_length=1, max_length=MAX_CELLS)
+    shape: tuple[int, int, int] | None = None
+    holes: list[HoleEntry] = Field(default=[])
+    pieces: list[PieceEntry] = Field(min_length=1)
 
 
-def read_board(path: Path) -> Board:
-    file = load_yaml(path, BoardFile)
-    try:
-        board = Board(
-            file.shape,
-            tuple(Hole(**dict(hole)) for hole in file.holes),
-            tuple(Piece(**dict(piece)) for piece in file.pieces),
-        )
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    for piece in board.pieces:
-        x, y, z = piece.cell
-        if z > 1 and (x, y, z - 1) not in board.piece_at:
-            raise InputError(f"{path}: {piece} has nothing under it")
-        if z == 0 and not fits(piece, hole := board.hole_at[x, y]):
-            raise InputError(
-                f"{path}: {piece} does not fit {hole}, which takes a {hole.kind} with orientation "
-                f"{hole.orientation}; on top of the hole, z is 1"
-            )
-    return board
+def read_board_file(path: Path) -> BoardFile:
+    return load_yaml(path, BoardFile)

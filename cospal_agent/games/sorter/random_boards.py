@@ -4,13 +4,29 @@ from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
 
-from cospal_agent.games.sorter.board import KINDS, ORIENTATIONS, PAPER_SHAPE, Board, Hole, Piece, fits
+from cospal_agent.games.sorter.board import (
+    KINDS,
+    ORIENTATIONS,
+    PAPER_SHAPE,
+    Board,
+    Hole,
+    Piece,
+    Symmetry,
+    distinct_orientations,
+    fits,
+    usual_symmetry,
+)
 
 STACKED = 0.25  # the chance that a piece is put on another on purpose
 INSERTED = 0.1  # the chance that a piece is put in a hole that it fits
 
 
-def random_board(rng: Random, shape: tuple[int, int, int] = PAPER_SHAPE, solvable: bool = False) -> Board:
+def random_board(
+    rng: Random,
+    shape: tuple[int, int, int] = PAPER_SHAPE,
+    solvable: bool = False,
+    symmetry: Symmetry = usual_symmetry,
+) -> Board:
     """Holes in about a quarter of the columns, and up to twice as many pieces, half of which fit a hole.
 
     A solvable board has instead one piece for each hole, which fits it, in a third of the columns.
@@ -29,8 +45,17 @@ def random_board(rng: Random, shape: tuple[int, int, int] = PAPER_SHAPE, solvabl
             (hole.kind, hole.orientation if rng.random() < 0.5 else rng.randrange(ORIENTATIONS))
             for hole in models
         ]
-    pieces = [Piece(kind, (0, 0, 0), orientation) for kind, orientation in outlines]
-    return _scatter(rng, Board(shape, tuple(holes)), pieces, inserted=0 if solvable else INSERTED)
+    pieces = [Piece(kind, (0, 0, 0), turn % distinct_orientations(symmetry(kind))) for kind, turn in outlines]
+    empty = Board(shape, tuple(holes)).simplified(symmetry)
+    return _scatter(rng, empty, pieces, inserted=0 if solvable else INSERTED)
+
+
+def jumbled(rng: Random, board: Board, symmetry: Symmetry = usual_symmetry) -> Board:
+    """The same holes and pieces, with the pieces turned at random, in new places, and none in a hole."""
+    pieces = [
+        replace(p, orientation=rng.randrange(distinct_orientations(symmetry(p.kind)))) for p in board.pieces
+    ]
+    return _scatter(rng, board, pieces, inserted=0)
 
 
 def shuffled(rng: Random, board: Board) -> Board:
