@@ -83,7 +83,10 @@ def rows(chosen: Sequence[Path], aleph: Path | None) -> Iterator[list[str]]:
         yield [f"`{task.stem}`" + " (unseen)" * (task.stem in UNSEEN), *_cells(results[task.stem])]
     for title, names in (("All", results.keys()), ("Unseen", results.keys() & UNSEEN)):
         if names:
-            yield [f"{title} {len(names)}", *_cells([*map(_mean, zip(*map(results.get, names), strict=True))])]
+            yield [
+                f"{title} {len(names)}",
+                *_cells([*map(_mean, zip(*map(results.get, names), strict=True))]),
+            ]
 
 
 def _mean(results: Sequence[Result]) -> Result:

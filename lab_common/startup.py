@@ -54,6 +54,7 @@ def _spin(node_class: str, signals: list[int]) -> None:
                 executor.spin_once(timeout_sec=0.25)
         finally:
             node.close()
+            executor.shutdown()  # left to the garbage collector, it may outlive its parts and fail
             node.destroy_node()
     finally:
         rclpy.try_shutdown()

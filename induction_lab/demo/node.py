@@ -79,6 +79,7 @@ class Operator:
         self._executor.spin_once(timeout_sec=0.1)
 
     def close(self) -> None:
+        self._executor.shutdown()
         self._node.destroy_node()
         rclpy.try_shutdown()
 

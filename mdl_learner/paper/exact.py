@@ -1,9 +1,9 @@
 """The true total after a merge, with every string parsed afresh, in compiled code."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from lab_common.compiled import njit
 from mdl_learner.paper.automaton import Automaton, size_in_bits
 from mdl_learner.paper.sample import Sample
 

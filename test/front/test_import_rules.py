@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+from pathlib import Path
+from xml.etree import ElementTree
 
 import grimp
 import pytest
@@ -45,6 +47,20 @@ def test_only_node_modules_use_ros(imports):
     starters = {"lab_common.startup", "induction_lab.demo.story", "induction_lab.demo.gazebo"}
     assert ("lab_common.node", "rclpy") in imports
     assert not [(m, other) for m, other in imports if is_ros(other) and not is_ros(m) and m not in starters]
+
+
+def test_package_xml_names_every_ros_package_that_is_imported(imports):
+    manifest = ElementTree.parse(Path(__file__).parents[2] / "package.xml")
+    used = {other for _, other in imports if package(other) not in PACKAGES and is_ros(other)}
+    assert "rclpy" in used
+    assert not used - {entry.text for entry in manifest.findall("exec_depend")}
+
+
+def test_numba_loads_beside_an_old_coverage(imports, tmp_path):
+    assert [module for module, other in imports if other == "numba"] == ["lab_common.compiled"]
+    (tmp_path / "coverage.py").write_text("types = None  # like 7.4.4, it has no types.Tracer")
+    program = f"import sys; sys.path.insert(0, {str(tmp_path)!r}); import mdl_learner.paper.exact, coverage"
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_the_command_line_starts_without_heavy_libraries():
