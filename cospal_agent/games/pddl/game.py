@@ -15,6 +15,7 @@ class PddlGame:
     def __init__(self, domain: Path | str, problem: Path | str) -> None:
         task = Task(user_path(domain), user_path(problem))
         self.name, self.goal, self.predicates = task.name, task.goal, task.predicates
+        self.constants, self.supertypes = task.constants, task.supertypes
         self.actions = {
             name: tuple(parameter.type for parameter in schema.parameters)
             for name, schema in task.schemas.items()

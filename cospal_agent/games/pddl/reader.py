@@ -37,6 +37,7 @@ class Task:
     def __init__(self, domain: Path, problem: Path) -> None:
         self.predicates: dict[str, tuple[str, ...]] = {}
         self.schemas: dict[str, Schema] = {}
+        self.constants: list[str] = []
         self.start: list[Fact] = []
         self.goal: Formula = TRUE
         self._parents: dict[str, set[str]] = {"object": set()}
@@ -47,7 +48,7 @@ class Task:
         # Names are read before their uses, wherever they stand: some domains name a problem's objects.
         readers = {
             ":types": self._read_types,
-            ":constants": self._read_objects,
+            ":constants": self._read_constants,
             ":objects": self._read_objects,
             ":predicates": self._read_predicates,
             ":action": self._read_action,
@@ -65,6 +66,7 @@ class Task:
                         read(section[1:])
         if not self.schemas:
             raise InputError(f"{domain}: has no action")
+        self.supertypes = {type_: min(above) for type_, above in self._parents.items() if len(above) == 1}
         self.objects: dict[str, list[str]] = {type_: [] for type_ in self._parents}
         for thing, types in self._things.items():
             for type_ in self._above(types):
@@ -75,6 +77,10 @@ class Task:
             self._parents.setdefault(name, set()).update(parents)
             for parent in parents:
                 self._parents.setdefault(parent, set())
+
+    def _read_constants(self, items: list) -> None:
+        self._read_objects(items)
+        self.constants += [name for name, _ in typed_list(items)]
 
     def _read_objects(self, items: list) -> None:
         for name, types in typed_list(items):
