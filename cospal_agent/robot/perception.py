@@ -1,23 +1,20 @@
-"""From a tracker's poses to a board: calibration, rest, and snapping to cells and orientations."""
+"""What the physical world asks of its eyes, and snapping what they see to cells and orientations."""
 
 import math
-import threading
-import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-import numpy as np
-from scipy.spatial.transform import Rotation
-
-from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Column, Piece
-from cospal_agent.robot.arm import POLL, Check
-from cospal_agent.robot.settings import TableSettings, TrackerSettings, required
-from cospal_agent.world import NeedsOperator
+from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Column, Piece, distinct_orientations
+from cospal_agent.robot.arm import Check
+from cospal_agent.robot.settings import TableSettings, TrackerSettings
+from cospal_agent.world import HardwareFault, NeedsOperator
+from lab_common.health import Health, Level
 
 STEP = math.tau / ORIENTATIONS
-RESTLESS_AFTER = 5.0  # seconds of movement after which a piece is given up on
+NUDGE = 0.001  # m; a smaller shift is within the play of a hole, and does not count as movement
 
 
 class LostPiece(NeedsOperator):
@@ -29,23 +26,11 @@ class Unseen(NeedsOperator):
 
 
 class Buried(Unseen):
-    """Pieces whose place is not known lie under a stack, or behind one. Only moving the stack helps."""
+    """A piece whose place is not known lies under or behind `cover`, which could wait in column `spare`."""
 
-
-class Sighting(NamedTuple):
-    """The centre of a piece's top, in the tracker's frame."""
-
-    time: float
-    position: tuple[float, float, float]
-    quaternion: tuple[float, float, float, float]  # x, y, z, w
-
-
-class Tracker(Protocol):
-    def now(self) -> float:
-        """The present, on the clock that stamps the sightings."""
-
-    def sightings(self) -> Mapping[str, Sighting]:
-        """The newest sighting of every piece, by name. HardwareFault if one is missing or stale."""
+    def __init__(self, message: str, cover: Piece, spare: Column) -> None:
+        super().__init__(message)
+        self.cover, self.spare = cover, spare
 
 
 class Seen(NamedTuple):
@@ -75,85 +60,27 @@ def nearest_orientation(yaw: float, symmetry: int) -> tuple[int, float]:
     """The lowest orientation that looks most like `yaw`, and how far `yaw` is past it."""
     if symmetry == 0:
         return 0, 0.0
-    distinct = ORIENTATIONS // math.gcd(ORIENTATIONS, symmetry)
-    errors = [(n, wrapped(yaw - n * STEP, math.tau / symmetry)) for n in range(distinct)]
+    orientations = range(distinct_orientations(symmetry))
+    errors = [(n, wrapped(yaw - n * STEP, math.tau / symmetry)) for n in orientations]
     return min(errors, key=lambda pair: abs(pair[1]))
 
 
-class Perception:
-    """Watches the pieces of `board`, whose holes are taken as given. Safe to use from two threads."""
+class Grid:
+    """Puts the pieces of `board`, whose holes are taken as given, into cells and orientations."""
 
-    sees_hand = True  # whether a piece is seen while the gripper holds it
-
-    def __init__(
-        self, board: Board, tracker: Tracker, table: TableSettings, settings: TrackerSettings
-    ) -> None:
-        self._tracker, self._table, self._settings = tracker, table, settings
-        holes = tuple(
-            replace(hole, orientation=self._orient(hole.kind, hole.orientation * STEP)[0])
-            for hole in board.holes
-        )
-        self._board = replace(board, holes=holes)
-        pose = required(settings.board_pose, "tracker.board_pose")
-        self._origin = np.array(pose[:3])
-        self._axes = Rotation.from_euler("xyz", pose[3:], degrees=True).as_matrix()
-        self._lock = threading.Lock()
-        self._sightings: Mapping[str, Sighting] = {}
-        self._seen: Pieces = {}
-        self._at_rest_since: dict[str, Seen] = {}
-
-    def glance(self) -> Pieces:
-        """Where the pieces were last seen. It does not wait."""
-        with self._lock:
-            sightings = self._tracker.sightings()
-            if sightings != self._sightings:
-                self._sightings, self._seen = sightings, dict(self._on_board(sightings))
-                for name, seen in self._seen.items():
-                    if self._at_rest_since.setdefault(name, seen).distance(seen) > self._settings.noise:
-                        self._at_rest_since[name] = seen
-            return self._seen
-
-    def look(self, check: Check) -> Pieces:
-        """Where the pieces are, from poses taken after this call: a tracker's delay cannot mislead."""
-        asked = self._tracker.now()
-        while True:
-            check()
-            pieces = self.glance()
-            if all(seen.time >= asked for seen in pieces.values()):
-                return pieces
-            time.sleep(POLL)
-
-    def at_rest(self, check: Check) -> Pieces:
-        """Where the pieces are, once none has moved for the settling time."""
-        pieces = self.glance()
-        deadline = self._tracker.now() + self._settings.settle + RESTLESS_AFTER
-        while moving := [name for name, seen in pieces.items() if not self._has_rested(name, seen)]:
-            if self._tracker.now() > deadline:
-                raise LostPiece(f"{moving[0]} does not come to rest (see tracker.noise)")
-            time.sleep(POLL)
-            check()
-            pieces = self.glance()
-        return pieces
-
-    def picked_up(self, name: str) -> None:
-        """The fingers are closing on this piece, so its place is no longer known."""
-
-    def released(self, name: str) -> None:
-        """The fingers have let go of this piece. It must be seen again before the board is at rest."""
-
-    def arm_moved(self) -> None:
-        """The arm has stopped somewhere new, so earlier pictures say nothing of what it hides."""
+    def __init__(self, board: Board, table: TableSettings, settings: TrackerSettings) -> None:
+        self._board, self._table, self._settings = board.simplified(table.symmetry), table, settings
 
     def snap(self, pieces: Pieces) -> Board:
         """The board with just these pieces on it. LostPiece if one is in no cell."""
-        columns = {name: self._column(name, seen) for name, seen in pieces.items()}
+        columns = {name: self.column(name, seen) for name, seen in pieces.items()}
         upwards = sorted(pieces, key=lambda name: (columns[name], pieces[name].z))
         cells = {}
         for column, names in groupby(upwards, key=columns.__getitem__):
             stack = {name: pieces[name].z for name in names}
             cells.update({name: (*column, layer) for name, layer in self._layers(column, stack)})
         snapped = (
-            replace(piece, cell=cells[piece.name], orientation=self._orientation(piece, pieces[piece.name]))
+            replace(piece, cell=cells[piece.name], orientation=self.orientation(piece, pieces[piece.name]))
             for piece in self._board.pieces
             if piece.name in pieces
         )
@@ -180,25 +107,14 @@ class Perception:
         """LostPiece unless it is seen at `piece.orientation`; `strictly`, as far as the tracker can tell."""
         tolerance = self._settings.angle_tolerance
         if strictly:
-            tolerance = min(tolerance, math.degrees(self._settings.noise / (self._table.pitch / 2)))
+            tolerance = min(tolerance, math.degrees(NUDGE / (self._table.pitch / 2)))
         if abs(error := math.degrees(self.turn_error(piece, seen))) > tolerance:
             raise LostPiece(
                 f"{piece.name} is turned {error:+.0f} degrees from orientation {piece.orientation}"
             )
 
-    def _on_board(self, sightings: Mapping[str, Sighting]) -> Iterator[tuple[str, Seen]]:
-        times, positions, quaternions = zip(*sightings.values(), strict=True)
-        places = (np.array(positions) - self._origin) @ self._axes
-        frames = self._axes.T @ Rotation.from_quat(quaternions).as_matrix()
-        yaws = np.arctan2(frames[:, 1, 0], frames[:, 0, 0])
-        tilts = np.arccos(frames[:, 2, 2].clip(-1, 1))
-        rows = np.column_stack([places, yaws, tilts, times]).tolist()
-        return zip(sightings, (Seen(*row) for row in rows), strict=True)
-
-    def _has_rested(self, name: str, seen: Seen) -> bool:
-        return abs(seen.time - self._at_rest_since[name].time) >= self._settings.settle
-
-    def _column(self, name: str, seen: Seen) -> Column:
+    def column(self, name: str, seen: Seen) -> Column:
+        """LostPiece unless it lies flat, near the centre of a column."""
         pitch = self._table.pitch
         x, y = round(seen.x / pitch), round(seen.y / pitch)
         if not self._board.contains((x, y, 0)):
@@ -208,6 +124,12 @@ class Perception:
         if seen.tilt > math.radians(self._settings.angle_tolerance):
             raise LostPiece(f"{name} is tilted by {math.degrees(seen.tilt):.0f} degrees in column {x, y}")
         return x, y
+
+    def orientation(self, piece: Piece, seen: Seen) -> int:
+        """LostPiece unless it is turned to one of them."""
+        orientation = self._orient(piece.kind, seen.yaw)[0]
+        self.check_turn(replace(piece, orientation=orientation), seen)
+        return orientation
 
     def _layers(self, column: Column, tops: Mapping[str, float]) -> Iterator[tuple[str, int]]:
         """Layers for a stack, from the bottom. A piece in a hole carries those above it lower, too."""
@@ -222,10 +144,52 @@ class Perception:
             yield name, layer
             expected, layer = top + height, layer + 1
 
-    def _orientation(self, piece: Piece, seen: Seen) -> int:
-        orientation = self._orient(piece.kind, seen.yaw)[0]
-        self.check_turn(replace(piece, orientation=orientation), seen)
-        return orientation
-
     def _orient(self, kind: str, yaw: float) -> tuple[int, float]:
         return nearest_orientation(yaw, self._table.symmetry(kind))
+
+
+class Perception(Grid, ABC):
+    """Watches the pieces. One thread acts; another may call `glance`, `board` and `health`."""
+
+    sees_hand = True  # whether a piece is seen while the gripper holds it
+
+    @abstractmethod
+    def glance(self) -> Pieces:
+        """The pieces whose place is known. It does not wait. HardwareFault if the source is stale."""
+
+    @abstractmethod
+    def look(self, check: Check) -> Pieces:
+        """Where the pieces are, from what is sensed after this call: a source's delay cannot mislead."""
+
+    @abstractmethod
+    def at_rest(self, check: Check) -> Pieces:
+        """Where the pieces are, once they have settled. Unseen unless all but a held one are vouched for."""
+
+    @abstractmethod
+    def noise(self) -> float:
+        """The standard deviation of one measurement of a piece's place, as measured lately, m."""
+
+    def board(self) -> Board:
+        """The board as it is known now. It does not wait."""
+        return self.snap(self.glance())
+
+    def health(self) -> Health:
+        try:
+            message, level = f"sees all {len(self.board().pieces)} pieces", Level.OK
+        except HardwareFault as fault:
+            return Health("tracker", Level.ERROR, str(fault))
+        except (LostPiece, Unseen) as trouble:
+            message, level = str(trouble), Level.WARN
+        return Health("tracker", level, message, {"noise, mm": f"{self.noise() * 1000:.2f}"})
+
+    def resume(self) -> None:
+        """The arm starts after a halt, during which people may have touched the board."""
+
+    def picked_up(self, name: str) -> None:
+        """The fingers are closing on this piece, so its place is no longer known."""
+
+    def released(self, name: str, column: Column | None = None) -> None:
+        """The fingers have let go of this piece, over `column`. It must be seen again."""
+
+    def arm_moved(self) -> None:
+        """The arm has stopped somewhere new, so earlier pictures say nothing of what it hides."""

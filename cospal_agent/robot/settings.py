@@ -55,13 +55,16 @@ class TableSettings(Settings):
 
 
 class TrackerSettings(Settings):
+    source: Literal["poses", "camera"] = Field(
+        default="poses", description="A pose topic for each piece, or the board_camera node"
+    )
     topic: str = Field(
         default="pieces/{piece}/pose", description="PoseStamped of the centre of each piece's top"
     )
     board_pose: tuple[float, float, float, float, float, float] | None = Field(
         default=None,
         description="The centre of cell (0, 0) on the board's surface, in the tracker's frame: "
-        "x, y, z in m, then roll, pitch, yaw in degrees. Required",
+        "x, y, z in m, then roll, pitch, yaw in degrees. Required with poses",
     )
     tolerance: float = Field(
         default=0.006, gt=0, description="How far from its cell's centre a piece may be, m"
@@ -72,14 +75,11 @@ class TrackerSettings(Settings):
         le=18,
         description="How far a piece may lean, or be turned from an orientation, degrees",
     )
-    noise: float = Field(
-        default=0.001, gt=0, description="A piece that seems to move less than this is at rest, m"
-    )
     settle: float = Field(
         default=0.2, gt=0, le=60, description="How long the pieces must rest before a verdict, s"
     )
     stale_after: float = Field(
-        default=0.5, gt=0, description="Halt when a piece has had no pose for this long, s"
+        default=0.5, gt=0, description="Halt when the source has been silent for this long, s"
     )
 
     @model_validator(mode="after")

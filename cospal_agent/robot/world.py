@@ -8,7 +8,7 @@ from random import Random
 from cospal_agent.games.sorter.board import Board, ends, shape_name
 from cospal_agent.robot.arm import Arm, Check
 from cospal_agent.robot.handling import Handler
-from cospal_agent.robot.perception import LostPiece, Perception, Tracker
+from cospal_agent.robot.perception import LostPiece, Perception
 from cospal_agent.robot.settings import PhysicalSettings
 from cospal_agent.world import BoardReset, Fact, Halted, HardwareFault, Move, NeedsOperator
 from lab_common.errors import InputError
@@ -26,7 +26,7 @@ class PhysicalWorld:
         self,
         board: Board,
         arm: Arm,
-        tracker: Tracker,
+        perception: Perception,
         settings: PhysicalSettings,
         seed: int = 0,
         reset: Callable[[Check], None] | None = None,
@@ -35,15 +35,15 @@ class PhysicalWorld:
         self._arm, self._settings, self._reset, self._rng = arm, settings, reset, Random(seed)
         self._halted = threading.Event()
         self._halted.set()
-        self._perception = Perception(board, tracker, settings.table, settings.tracker)
+        self._perception = perception
         self._handler = Handler(board, arm, self._perception, settings, self._may_move)
         self._before_move: Board | None = None
 
     @property
     def board(self) -> Board:
         """The board as seen now; while a piece is being moved, as it was before."""
-        pieces = self._perception.glance()
-        return self._before_move or self._perception.snap(pieces)
+        self._perception.glance()  # raises if the source is stale
+        return self._before_move or self._perception.board()
 
     def facts(self) -> Iterable[Fact]:
         if self._halted.is_set():

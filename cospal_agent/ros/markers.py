@@ -11,8 +11,8 @@ from std_msgs.msg import ColorRGBA, Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Hole, Piece
-from cospal_agent.robot.gazebo.shapes import SHAPES
 from cospal_agent.robot.settings import TableSettings
+from cospal_agent.robot.shapes import SHAPES
 
 FRAME = "board"  # its origin is the centre of cell (0, 0), on the board's surface
 OUTLINE_PITCH = TableSettings().pitch  # the outlines are drawn for cells of this size

@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.arm import Pose
-from cospal_agent.robot.perception import Sighting
 from cospal_agent.robot.settings import TableSettings
+from cospal_agent.robot.tracking import Sighting
 from cospal_agent.world import HardwareFault
 from lab_common.health import Health, Level
 

@@ -15,6 +15,7 @@ from cospal_agent.games.sorter.random_boards import random_board
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.robot.perception import STEP, nearest_orientation
 from cospal_agent.robot.settings import PhysicalSettings
+from cospal_agent.robot.tracking import PoseTracking
 from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.world import BoardReset, Halted, HardwareFault, NeedsOperator
 from lab_common.errors import InputError
@@ -39,7 +40,8 @@ def world_of(rig, reset=False, **motion):
         tracker={"board_pose": rig.TRACKER_POSE}, motion={"board_pose": rig.ARM_POSE, **motion}
     )
     table = rig.table
-    return PhysicalWorld(table.board, rig, rig, config, reset=(lambda _: table.lay_out()) if reset else None)
+    eyes = PoseTracking(table.board, rig, config.table, config.tracker)
+    return PhysicalWorld(table.board, rig, eyes, config, reset=(lambda _: table.lay_out()) if reset else None)
 
 
 def when_carrying(rig, action):
@@ -382,4 +384,4 @@ def test_unsafe_settings_are_refused(values, cause):
 def test_there_is_no_default_calibration():
     rig = FakeRig(Table())
     with pytest.raises(InputError, match=r"motion\.board_pose is required"):
-        PhysicalWorld(BOARD, rig, rig, PhysicalSettings(tracker={"board_pose": rig.TRACKER_POSE}))
+        PhysicalWorld(BOARD, rig, None, PhysicalSettings())

@@ -12,8 +12,8 @@ from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Hole, Piece
 from cospal_agent.robot.gazebo import scene
 from cospal_agent.robot.gazebo.interpolation import check_joints, interpolate
 from cospal_agent.robot.gazebo.settings import GazeboSettings
-from cospal_agent.robot.gazebo.shapes import ROUND, SHAPES, hole_outline, walls
 from cospal_agent.robot.perception import STEP, nearest_orientation
+from cospal_agent.robot.shapes import ROUND, SHAPES, hole_outline, walls
 from lab_common.errors import InputError
 
 AXIS = np.arange(-0.05, 0.05, 0.0005)

@@ -10,6 +10,7 @@ from cospal_agent.grid_world import GridWorld, paper_rules
 from cospal_agent.robot.grbl.gantry import Gantry
 from cospal_agent.robot.grbl.settings import GrblSettings
 from cospal_agent.robot.settings import PhysicalSettings
+from cospal_agent.robot.tracking import PoseTracking
 from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.solving import solve
 from cospal_agent.world import Halted
@@ -32,7 +33,8 @@ def rig(tmp_path):
         tracker={"board_pose": FakeRig.TRACKER_POSE}, motion={"board_pose": (*ORIGIN, 0), "margin": 1}
     )
     gantry = Gantry(GrblSettings(port=str(grbl.port)))
-    with closing(PhysicalWorld(BOARD, gantry, FakeRig(table), settings)) as world:
+    eyes = PoseTracking(BOARD, FakeRig(table), settings.table, settings.tracker)
+    with closing(PhysicalWorld(BOARD, gantry, eyes, settings)) as world:
         world.start()
         yield world, table, grbl
     grbl.unplug()

@@ -9,9 +9,9 @@ from cospal_agent.robot.gazebo import sdf
 from cospal_agent.robot.gazebo.arm_model import arm_model
 from cospal_agent.robot.gazebo.sdf import tag, text
 from cospal_agent.robot.gazebo.settings import GazeboSettings
-from cospal_agent.robot.gazebo.shapes import ROUND, SHAPES, Box, Outline, hole_outline, walls
 from cospal_agent.robot.perception import STEP, nearest_orientation
 from cospal_agent.robot.settings import TableSettings
+from cospal_agent.robot.shapes import ROUND, SHAPES, Box, Outline, hole_outline, walls
 from lab_common.errors import InputError
 
 WORLD = "sorter"

@@ -12,7 +12,7 @@ from cospal_agent.robot.joint_arm import JointArm
 from cospal_agent.robot.kinematics import Kinematics
 from cospal_agent.robot.ros.controllers import TopicController
 from cospal_agent.robot.ros.feeds import JointFeed
-from cospal_agent.robot.ros.pose_topics import TopicTracker
+from cospal_agent.robot.ros.perception_topics import connect_perception
 from cospal_agent.robot.settings import PhysicalSettings, required
 from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.world import HardwareFault
@@ -29,11 +29,11 @@ def physical_world(
         joints = None
         if arm is None:
             arm, joints = _joint_arm(node, settings)
-        tracker = TopicTracker(node, [piece.name for piece in board.pieces], settings.tracker, joints)
+        perception = connect_perception(node, settings, board, joints)
         reset = _Reset(node, settings.motion.reset_service) if settings.motion.reset_service else None
     except NameValidationException as error:
         raise InputError(f"parameters: {' '.join(str(error).split())}") from None
-    return PhysicalWorld(board, arm, tracker, settings, seed, reset)
+    return PhysicalWorld(board, arm, perception, settings, seed, reset)
 
 
 def _joint_arm(node: Node, settings: PhysicalSettings) -> tuple[JointArm, JointFeed]:

@@ -44,13 +44,17 @@ class Feed:
         """The usable values in a message, by name."""
         raise NotImplementedError
 
+    def stamp(self, message: Any) -> float:
+        """When the message's values were true; 0 if it does not say."""
+        return message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+
     def newest(self) -> dict[str, Heard]:
         with self._lock:
             wanted = set(self._names)
             for data, info in reversed(self._take()):  # decode no more than the newest of each name
                 message = deserialize_message(data, self._subscription.msg_type)
                 received = info["received_timestamp"] / 1e9
-                stamp = message.header.stamp.sec + message.header.stamp.nanosec / 1e9 or received
+                stamp = self.stamp(message) or received
                 for name, value in self.values(message):
                     is_repeat = name in self._newest and self._newest[name].stamp == stamp
                     if name in wanted and not is_repeat:
