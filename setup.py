@@ -73,6 +73,7 @@ setup(
             "sensor_bridge = sensor_bridge.__main__:main",
             "mdl_learner = mdl_learner.__main__:main",
             "cospal_agent = cospal_agent.__main__:main",
+            "board_camera = cospal_agent.robot.camera.__main__:main",
             "bag_replay = mdl_learner.replay:main",
             "gazebo_bridge = cospal_agent.robot.gazebo.__main__:main",
             "lab_page = induction_lab.page.__main__:main",

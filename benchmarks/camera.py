@@ -1,6 +1,6 @@
 """Reading boards with the camera: `python -m benchmarks.camera [--boards N] [--seed S]`.
 
-The pictures come from `camera_renderer`. `python -m benchmarks.gazebo boards` scores Gazebo's in the same way.
+The pictures come from `camera_renderer`. `python -m benchmarks.gazebo boards` does the same with Gazebo's.
 """
 
 import argparse
@@ -33,16 +33,15 @@ class Score:
 
     def read(self, board: Board, poses: Poses, lens: Lens, frames: Iterable[np.ndarray]) -> str:
         """Look until the top of every stack is read. One wrong piece in one frame is a misread board."""
-        reader, truth = Reader(board, TABLE, TrackerSettings()), {piece.name: piece for piece in board.pieces}
+        reader = Reader(board, TABLE, TrackerSettings())
+        truth = {piece.name: (piece.cell, piece.orientation) for piece in board.pieces}
         unread, outcome = {piece.name for piece in board.tops.values()}, "Left in doubt"
         for number, frame in enumerate(islice(frames, DOUBTFUL_LOOKS)):
             began = time.process_time()
             view = reader.read(frame, lens, number)
             self.seconds.append(time.process_time() - began)
             found = {name: piece for name, piece in view.pieces.items() if piece.cell}
-            if any(
-                (f.cell, f.orientation) != (truth[n].cell, truth[n].orientation) for n, f in found.items()
-            ):
+            if any((each.cell, each.orientation) != truth[name] for name, each in found.items()):
                 outcome = "Misread"
                 break
             self.errors += [math.dist(found[name].pose[:2], poses[name][:2]) for name in unread & set(found)]

@@ -73,9 +73,8 @@ class Track:
     def seen(self) -> Seen:
         poses = list(self._poses)[-self._needed :] or [self._latest[-1]]
         (x, y, z), along, up = np.mean(poses, axis=0).tolist()
-        return Seen(
-            x, y, z, math.atan2(along[1], along[0]), math.atan2(math.hypot(*up[:2]), up[2]), self.time
-        )
+        yaw, tilt = math.atan2(along[1], along[0]), math.atan2(math.hypot(*up[:2]), up[2])
+        return Seen(x, y, z, yaw, tilt, self.time)
 
     @property
     def _needed(self) -> int:
@@ -152,7 +151,7 @@ class PoseTracking(Perception):
             for name in unsteady:
                 if self._tracks[name].since > began + settle + RESTLESS_AFTER:
                     raise LostPiece(
-                        f"{name} does not come to rest, or its poses have over {NOISIEST * 1000:.0f} mm of noise"
+                        f"{name} does not come to rest, or its noise is over {NOISIEST * 1000:.0f} mm"
                     )
             time.sleep(POLL)
             check()

@@ -52,11 +52,11 @@ def test_neighbours_cannot_touch():
     assert reach + max(rims) < scene.TABLE.pitch
 
 
-def test_the_world_has_each_piece_where_the_board_puts_it():
+def test_the_world_has_each_piece_where_the_board_puts_it(tmp_path):
     pieces = [Piece("star", (0, 1, 0), 2, name="board"), Piece("bar", (0, 1, 1)), Piece("circle", (2, 7, 1))]
     board = Board(holes=[Hole("star", (0, 1), 4)], pieces=pieces)
     scene.check_board(board)
-    models = ElementTree.fromstring(scene.world_sdf(board, GazeboSettings())).iter("model")
+    models = ElementTree.fromstring(scene.world_sdf(board, GazeboSettings(), tmp_path)).iter("model")
     poses = {model.get("name"): model.findtext("pose", "").split() for model in models}
     heights = [float(poses[scene.model_name(piece)][2]) - scene.ORIGIN[2] for piece in board.pieces]
     assert heights == pytest.approx([0.022, 0.058, 0.036])

@@ -18,6 +18,10 @@ class Detection(NamedTuple):
     corners: np.ndarray  # (4, 2) pixels of the black square, clockwise from its top left
     misfit: float  # what the pattern does not explain, as a share of the contrast
 
+    @property
+    def side(self) -> float:
+        return cv2.arcLength(self.corners.astype(np.float32), closed=True) / 4
+
 
 class Detector:
     """Finds the tags `ids`, and no others."""

@@ -162,7 +162,7 @@ class CameraMemory(Perception):
         return self._known
 
     def _check_findings(self, since: float) -> None:
-        """Raise the trouble with a piece that is in sight, unless a frame from `since` on had it in a cell."""
+        """Raise the trouble with a piece in sight, unless a frame from `since` on had it in a cell."""
         for name, found in self._view.pieces.items():
             is_settled = not found.pose and name in self._known and self._known[name].time >= since
             if found.trouble and name != self._held and not is_settled:

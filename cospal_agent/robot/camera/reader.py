@@ -98,9 +98,7 @@ class Reader:
             raise Unseen("the board's tags are not laid out as its shape says, or the calibration is wrong")
         self._check_enough(anchors := [tag for tag, agrees in zip(anchors, agree, strict=True) if agrees])
         pose = CameraPose.fit(at[agree], towards[agree])
-        self._side = (
-            float(np.median([cv2.arcLength(np.float32(found[t].corners), True) for t in anchors])) / 4
-        )
+        self._side = float(np.median([found[tag].side for tag in anchors]))
         traces = {}
         for tag in (*anchors, *(found.keys() - places.keys())):
             corners = pose.on_board(rays[tag])

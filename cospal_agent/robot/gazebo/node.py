@@ -4,9 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 from typing import Any
 
-from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PoseStamped
-from sensor_msgs.msg import Image, JointState
+from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
@@ -16,6 +15,8 @@ from cospal_agent.robot.gazebo.arm_model import ARM_HOME, FINGERS_HOME
 from cospal_agent.robot.gazebo.interpolation import check_joints, interpolate
 from cospal_agent.robot.gazebo.settings import GazeboSettings
 from cospal_agent.robot.gazebo.simulator import Simulator
+from cospal_agent.robot.ros.gazebo_cameras import CameraTopics
+from cospal_agent.robot.ros.images import stamp
 from cospal_agent.robot.settings import PhysicalSettings, required
 from lab_common.errors import InputError
 from lab_common.health import Health, Level
@@ -44,6 +45,7 @@ class GazeboBridge(LabNode):
                 PoseStamped, defaults.tracker.topic.format(piece=piece.name), 10
             )
             for piece in board.pieces
+            if settings.poses
         }
         for controller, joints, topic in (
             ("arm", ARM_HOME, defaults.arm.trajectory_topic),
@@ -55,9 +57,7 @@ class GazeboBridge(LabNode):
         self._gazebo = Simulator(board, settings)
         self._gazebo.on_joints(self._publish_joints)
         self._gazebo.on_poses(self._publish_poses)
-        if settings.camera:
-            self._images = self.create_publisher(Image, "~/image", 1)
-            self._gazebo.on_image(self._publish_image)
+        self._cameras = CameraTopics(self, self._gazebo, board, settings, self._may_publish)
 
     def health(self) -> Iterator[Health]:
         gazebo = self._gazebo
@@ -125,28 +125,17 @@ class GazeboBridge(LabNode):
         if self._may_publish():
             positions, velocities = zip(*joints.values(), strict=True)
             message = JointState(name=list(joints), position=positions, velocity=velocities)
-            message.header.stamp = _stamp(seconds)
+            message.header.stamp = stamp(seconds)
             self._joint_states.publish(message)
 
     def _publish_poses(self, seconds: float, poses: Mapping[str, Any]) -> None:
-        if not self._may_publish():
+        if not (self._poses and self._may_publish()):
             return
         message = PoseStamped()
-        message.header.stamp, message.header.frame_id = _stamp(seconds), "base_link"
+        message.header.stamp, message.header.frame_id = stamp(seconds), "base_link"
         point, turn = message.pose.position, message.pose.orientation
         for name, pose in poses.items():
             at, by = pose.position, pose.orientation
             point.x, point.y, point.z = at.x, at.y, at.z
             turn.x, turn.y, turn.z, turn.w = by.x, by.y, by.z, by.w
             self._poses[name].publish(message)
-
-    def _publish_image(self, seconds: float, image: Any) -> None:
-        message = Image(width=image.width, height=image.height, step=image.step, encoding="rgb8")
-        message.header.stamp = _stamp(seconds)
-        message.data.frombytes(image.data)
-        self._images.publish(message)
-
-
-def _stamp(seconds: float) -> Time:
-    whole, nanoseconds = divmod(round(seconds * 1e9), 10**9)
-    return Time(sec=whole, nanosec=nanoseconds)

@@ -2,30 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
 from xml.etree.ElementTree import Element, indent, tostring
 
 from cospal_agent.games.sorter.board import Board, Hole, Piece, shape_name
-from cospal_agent.robot.gazebo import sdf
+from cospal_agent.robot.camera.tags import Tags
+from cospal_agent.robot.gazebo import cameras, sdf
 from cospal_agent.robot.gazebo.arm_model import arm_model
 from cospal_agent.robot.gazebo.sdf import tag, text
 from cospal_agent.robot.gazebo.settings import GazeboSettings
+from cospal_agent.robot.geometry import Geometry
 from cospal_agent.robot.perception import STEP, nearest_orientation
 from cospal_agent.robot.settings import TableSettings
-from cospal_agent.robot.shapes import ROUND, SHAPES, Box, Outline, hole_outline, walls
+from cospal_agent.robot.shapes import ROUND, SHAPES, Box, walls
 from lab_common.errors import InputError
 
 WORLD = "sorter"
 TIME_STEP = 0.004
 POSE_RATE = 30  # a second of wall time
 LARGEST = (4, 8, 6)  # cells that the arm reaches
-VIEWPOINT = (1.6, -0.9, 1.04, 0, 0.485, 2.515)  # of the camera
 
 TABLE = TableSettings()
 ORIGIN = (0.4, -0.315, 0.03)  # the centre of cell (0, 0) on the board's surface; the arm stands at 0, 0, 0
 
-# A piece is a shaped plate with a square knob, by which it is gripped and on which the next one stands.
-PLATE = TABLE.hole_depth + 0.002
-KNOB = 0.024
 MASS = 0.05
 MOMENT = 2e-4  # ten times the true inertia; else one step without a finger's contact sets a piece swinging
 SOLE = 0.0004  # the central box stands this much lower, since the solver's cost grows fast with contacts
@@ -56,7 +55,10 @@ def check_board(board: Board) -> None:
             raise InputError(f"{piece} does not fit {hole}")
 
 
-def world_sdf(board: Board, settings: GazeboSettings) -> str:
+def world_sdf(board: Board, settings: GazeboSettings, folder: Path) -> str:
+    """The pictures of the tags are written to `folder`."""
+    geometry = Geometry(board.shape, TABLE)
+    stickers = cameras.Stickers(Tags(board, geometry), geometry.knob, folder)
     physics = tag("physics", name="default", max_step_size=TIME_STEP, real_time_factor=settings.speed)
     world = tag(
         "world",
@@ -67,10 +69,10 @@ def world_sdf(board: Board, settings: GazeboSettings) -> str:
         sdf.system("scene-broadcaster", dynamic_pose_hertz=POSE_RATE),
         _window(),
         *_room(),
-        *(_camera() if settings.camera else ()),
+        *cameras.models(settings, middle(board)),
         arm_model(),
-        _board_model(board),
-        *(_piece_model(board, piece) for piece in board.pieces),
+        _board_model(board, geometry, stickers),
+        *(_piece_model(board, piece, geometry, stickers) for piece in board.pieces),
         name=WORLD,
     )
     root = Element("sdf", version="1.9")
@@ -87,54 +89,58 @@ def model_name(piece: Piece) -> str:
 def starting_pose(board: Board, piece: Piece) -> tuple[float, float, float, float]:
     """x, y, z and yaw of the centre of the piece's top, in Gazebo's world."""
     x, y, z = piece.cell
-    sunk = TABLE.piece_height - TABLE.hole_depth if (x, y, 0) in board.piece_at else 0
-    top = z * TABLE.piece_height + sunk
+    top = Geometry(board.shape, TABLE).top(z, sunk=(x, y, 0) in board.piece_at)
     return ORIGIN[0] + x * TABLE.pitch, ORIGIN[1] + y * TABLE.pitch, ORIGIN[2] + top, piece.orientation * STEP
+
+
+def middle(board: Board) -> tuple[float, float, float]:
+    """The middle of the board's surface, in Gazebo's world."""
+    x, y = ((cells - 1) * TABLE.pitch / 2 for cells in board.shape[:2])
+    return ORIGIN[0] + x, ORIGIN[1] + y, ORIGIN[2]
 
 
 def _outline(thing: Hole | Piece) -> tuple[str, int]:
     return thing.kind, nearest_orientation(thing.orientation * STEP, TABLE.symmetry(thing.kind))[0]
 
 
-def _piece_model(board: Board, piece: Piece) -> Element:
-    shape, colour, height = SHAPES[piece.kind], COLOURS[piece.kind], TABLE.piece_height
-    knob, knob_pose = sdf.box(KNOB, KNOB, height - PLATE), (0, 0, (PLATE - height) / 2)
+def _piece_model(board: Board, piece: Piece, geometry: Geometry, stickers: cameras.Stickers) -> Element:
+    colour, height, plate = COLOURS[piece.kind], TABLE.piece_height, geometry.plate
+    knob, knob_pose = sdf.box(geometry.knob, geometry.knob, height - plate), (0, 0, (plate - height) / 2)
     link = tag(
         "link",
-        sdf.inertial(MASS, MOMENT, (0, 0, PLATE * 0.7 - height)),
+        sdf.inertial(MASS, MOMENT, (0, 0, plate * 0.7 - height)),
         sdf.collision("knob", knob_pose, knob, friction=1),
         sdf.visual("knob", knob_pose, colour, knob),
+        stickers.on_piece(piece.name),
         name="body",
     )
-    sole, *others = shape.boxes
-    link.extend(_prisms("sole", [sole], PLATE - height, PLATE))
-    link.extend(_prisms("plate", others, PLATE - height, PLATE - SOLE))
+    sole, *others = geometry.boxes(piece.kind)
+    link.extend(_prisms("sole", [sole], plate - height, plate))
+    link.extend(_prisms("plate", others, plate - height, plate - SOLE))
     if radius := ROUND.get(piece.kind):
-        disc, pose = sdf.cylinder(radius, PLATE - SOLE), (0, 0, (PLATE + SOLE) / 2 - height)
+        disc, pose = sdf.cylinder(radius, plate - SOLE), (0, 0, (plate + SOLE) / 2 - height)
         link.extend([sdf.collision("disc", pose, disc, friction=0.5), sdf.visual("disc", pose, colour, disc)])
     else:
-        link.append(sdf.visual("plate", (0, 0, -height), colour, *sdf.prism([shape.outline()], PLATE)))
+        link.append(
+            sdf.visual("plate", (0, 0, -height), colour, *sdf.prism([geometry.outline(piece.kind)], plate))
+        )
     x, y, z, yaw = starting_pose(board, piece)
     return tag("model", link, name=model_name(piece), pose=(x, y, z, 0, 0, yaw))
 
 
-def _board_model(board: Board) -> Element:
+def _board_model(board: Board, geometry: Geometry, stickers: cameras.Stickers) -> Element:
     """A slab, and on it a layer as thick as a hole is deep: walls around the holes, and tiles elsewhere."""
-    pitch, depth = TABLE.pitch, TABLE.hole_depth
-    width, length = board.shape[0] * pitch, board.shape[1] * pitch
-    middle = complex(width - pitch, length - pitch) / 2
-    edge: Outline = [
-        middle + complex(x * width, y * length) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
-    ]
-    holes = [hole_outline(h.kind, complex(*h.cell) * pitch, h.orientation * STEP) for h in board.holes]
-    slab = sdf.box(width, length, ORIGIN[2] - depth)
-    slab_pose = (middle.real, middle.imag, -(ORIGIN[2] + depth) / 2)
+    depth, edge, holes = TABLE.hole_depth, geometry.edge(), [geometry.hole(hole) for hole in board.holes]
+    centre, size = (edge[0] + edge[2]) / 2, edge[2] - edge[0]
+    slab = sdf.box(size.real, size.imag, ORIGIN[2] - depth)
+    slab_pose = (centre.real, centre.imag, -(ORIGIN[2] + depth) / 2)
     link = tag(
         "link",
         sdf.collision("slab", slab_pose, slab, friction=0.5),
         sdf.visual("slab", slab_pose, SHADE, slab),
         *_prisms("top", [*_tiles(board), *(wall for hole in holes for wall in walls(hole))], 0, depth),
         sdf.visual("top", (0, 0, -depth), WOOD, *sdf.prism([edge, *holes], depth)),
+        *stickers.on_board(),
         name="body",
     )
     return tag("model", link, name="board", static=True, pose=(*ORIGIN, 0, 0, 0))
@@ -180,7 +186,7 @@ def _window() -> Element:
 
     bare = {"showTitleBar": ("bool", "false")}
     hidden = {**bare, "state": ("string", "floating"), "width": ("double", "1"), "height": ("double", "1")}
-    lens = {"camera_pose": VIEWPOINT, "horizontal_fov": 45}
+    lens = {"camera_pose": cameras.VIEWPOINT, "horizontal_fov": 45}
     view = {**bare, "state": ("string", "docked")}
     return tag(
         "gui",
@@ -188,10 +194,3 @@ def _window() -> Element:
         plugin("GzSceneManager", "Scene Manager", hidden),
         plugin("InteractiveViewControl", "View control", hidden),
     )
-
-
-def _camera() -> Iterator[Element]:
-    yield sdf.system("sensors", render_engine="ogre2")
-    lens = tag("camera", tag("image", width=1280, height=720, anti_aliasing=4), horizontal_fov=0.95)
-    sensor = sdf.typed("camera", tag("sensor", lens, name="camera", topic="/camera", update_rate=2))
-    yield tag("model", tag("link", sensor, name="body"), name="camera", static=True, pose=VIEWPOINT)

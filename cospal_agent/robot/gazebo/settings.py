@@ -12,3 +12,8 @@ class GazeboSettings(Settings):
     camera: bool = Field(
         default=False, description="Render a view of the table to gazebo_bridge/image; no display needed"
     )
+    board_camera: bool = Field(
+        default=False, description="Hang a noisy camera over the board, on image_raw and camera_info"
+    )
+    camera_seed: int = Field(default=0, ge=0, description="Chooses where that camera hangs")
+    poses: bool = Field(default=True, description="Publish the pose of each piece")

@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from cospal_agent.games.sorter.board import Board
-from cospal_agent.robot.gazebo import scene
+from cospal_agent.robot.gazebo import cameras, scene
 from cospal_agent.robot.gazebo.arm_model import ARM_HOME, FINGERS_HOME
 from cospal_agent.robot.gazebo.settings import GazeboSettings
 from lab_common.errors import InputError
@@ -66,14 +67,15 @@ class Simulator:
         self._controllers = {
             n: self._node.advertise(f"/{n}/trajectory", trajectory) for n in ("arm", "gripper")
         }
+        self._trigger = self._node.advertise(cameras.TRIGGER, self._message("boolean", "Boolean"))
         self._node.subscribe_raw(
             "/contacts", self._on_contacts, "gz.msgs.Contacts", self._transport.SubscribeOptions()
         )
 
         self._folder = tempfile.TemporaryDirectory(prefix="induction_lab_")
         world = Path(self._folder.name) / "world.sdf"
-        world.write_text(scene.world_sdf(board, settings), encoding="utf-8")
-        rendering = ["--headless-rendering"] if settings.camera else []
+        world.write_text(scene.world_sdf(board, settings, world.parent), encoding="utf-8")
+        rendering = ["--headless-rendering"] if settings.camera or settings.board_camera else []
         gz_sim = ["gz", "sim", "--force-version", version, "-v", "1"]
         self.server = self._launch(*gz_sim, "-s", "-r", *rendering, str(world))
         self._window = self._launch(*gz_sim, "-g") if settings.window else None
@@ -103,10 +105,13 @@ class Simulator:
 
         self._subscribe(f"/world/{scene.WORLD}/dynamic_pose/info", self._message("pose_v", "Pose_V"), receive)
 
-    def on_image(self, callback: Callable[[float, Any], None]) -> None:
-        self._subscribe(
-            "/camera", self._message("image", "Image"), lambda image: callback(_seconds(image), image)
-        )
+    def on_image(self, camera: str, callback: Callable[[float, Any], None]) -> None:
+        kind = self._message("image", "Image")
+        self._subscribe(f"/{camera}", kind, lambda image: callback(_seconds(image), image), period=0)
+
+    def trigger(self) -> None:
+        """Have the board's camera render one frame."""
+        self._trigger.publish(self._message("boolean", "Boolean")(data=True))
 
     def follow(self, controller: str, joints: Sequence[str], steps: np.ndarray) -> None:
         """Have a controller go through `steps`, one row of joint positions for each time step."""
@@ -119,24 +124,28 @@ class Simulator:
     def reset(self) -> bool:
         """Put the pieces where the board's file has them, and say whether they got there."""
         places = {piece.name: scene.starting_pose(self._board, piece) for piece in self._board.pieces}
-        request = self._message("pose_v", "Pose_V")()
-        for model, name in self._names.items():
-            x, y, z, yaw = places[name]
-            turn = {"z": math.sin(yaw / 2), "w": math.cos(yaw / 2)}
-            request.pose.add(name=model, position={"x": x, "y": y, "z": z}, orientation=turn)
 
         def in_place() -> bool:
             at = {name: (pose.position.x, pose.position.y) for name, pose in self._poses.items()}
             return bool(at) and all(math.dist(at[name], places[name][:2]) < 0.002 for name in at)
 
+        self.place({model: (*places[name][:3], 0, 0, places[name][3]) for model, name in self._names.items()})
+        with self._poses_changed:
+            self._poses = {}
+            return self._poses_changed.wait_for(in_place, PATIENCE)
+
+    def place(self, poses: Mapping[str, Sequence[float]]) -> None:
+        """Move models, by name, to x, y, z, roll, pitch and yaw."""
+        request = self._message("pose_v", "Pose_V")()
+        for model, pose in poses.items():
+            position = dict(zip("xyz", pose[:3], strict=True))
+            turn = dict(zip("xyzw", Rotation.from_euler("xyz", pose[3:]).as_quat(), strict=True))
+            request.pose.add(name=model, position=position, orientation=turn)
         # From this process a request would time out: the bindings hold Python's lock while they wait, and
         # the thread that would take the reply is waiting for that lock to run a subscription's callback.
         service = ["-s", f"/world/{scene.WORLD}/set_pose_vector", "--timeout", str(PATIENCE * 1000)]
         types = ["--reqtype", "gz.msgs.Pose_V", "--reptype", "gz.msgs.Boolean"]
         self._launch("gz", "service", *service, *types, "--req", str(request)).wait()
-        with self._poses_changed:
-            self._poses = {}
-            return self._poses_changed.wait_for(in_place, PATIENCE)
 
     def close(self) -> None:
         """No callback runs after this, though messages may still be queued."""
@@ -155,7 +164,14 @@ class Simulator:
             self.board_contacts += self.time - self._touched_at > TOUCH_GAP
             self._touched_at = self.time
 
-    def _subscribe(self, topic: str, kind: Any, callback: Callable[[Any], None], rate: int = 0) -> None:
+    def _subscribe(
+        self,
+        topic: str,
+        kind: Any,
+        callback: Callable[[Any], None],
+        rate: int = 0,
+        period: float = SHORTEST_PERIOD,
+    ) -> None:
         options = self._transport.SubscribeOptions()
         if rate:
             options.msgs_per_sec = rate
@@ -164,7 +180,7 @@ class Simulator:
         def receive(message: Any) -> None:
             nonlocal last
             with self._closing:
-                if not self._closed and abs(_seconds(message) - last) >= SHORTEST_PERIOD:
+                if not self._closed and abs(_seconds(message) - last) >= period:
                     last = _seconds(message)
                     callback(message)
 
