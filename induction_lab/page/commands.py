@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from functools import partial
+from typing import Any, NamedTuple, Protocol
 
 from induction_lab.page.state import AGENT, LEARNER, steady_time
 from lab_common.errors import InputError
-from mdl_learner.recordings.labels import MAX_LABEL_LENGTH, UNKNOWN, behaviour_key
+from mdl_learner.recordings.labels import checked_label
 
-REPLY_SECONDS = 3.0  # the agent's services reply at once
+REPLY_SECONDS = 3.0  # the agent's services and the learner's requests reply at once
 FRESH_SECONDS = 3.0  # from the frame that the operator saw to the command's arrival
 
 STOP = f"{AGENT}/stop"
@@ -18,6 +19,7 @@ SERVICES = (f"{LEARNER}/learn", f"{AGENT}/start", STOP, f"{AGENT}/solve", f"{AGE
 class Reply(NamedTuple):
     success: bool
     message: str = ""
+    data: Any = None
 
 
 class Lab(Protocol):
@@ -25,7 +27,7 @@ class Lab(Protocol):
 
     def label(self, name: str) -> None: ...
 
-    def discard(self, window: int) -> None: ...
+    def request(self, request: dict[str, Any], on_reply: Callable[[Reply], None]) -> None: ...
 
     def is_offered(self, service: str) -> bool: ...
 
@@ -35,7 +37,7 @@ class Lab(Protocol):
 class Commands:
     """Runs in the server's event loop. A command for an absent node is refused, never kept for later."""
 
-    NAMES = ("label", "discard", "learn", "start", "stop", "solve", "reshuffle")
+    NAMES = ("label", "request", "learn", "start", "stop", "solve", "reshuffle")
 
     def __init__(self, lab: Lab, is_running: Callable[[str], bool]) -> None:
         self._lab, self._is_running = lab, is_running
@@ -46,18 +48,21 @@ class Commands:
             return await self._stop()
         if not abs(steady_time() - seen) <= FRESH_SECONDS:  # as when a network that had stalled comes back
             return Reply(False, "the command was held up on its way, so it was not carried out")
-        if name in ("label", "discard", "learn"):
-            return self._teach(name, value)
+        if name in ("label", "request", "learn"):
+            return await self._teach(name, value)
         return await self._move(f"{AGENT}/{name}")
 
-    def _teach(self, name: str, value: object) -> Reply:
-        """The outcome, Learn's too, comes on the learner's topics; so no connection is held meanwhile."""
+    async def _teach(self, name: str, value: object) -> Reply:
+        """Learn's outcome comes on the learner's topics, so no connection is held meanwhile."""
         if not (self._is_running(LEARNER) and self._lab.is_offered(f"{LEARNER}/learn")):
             return Reply(False, f"{LEARNER} is not running")
+        if name == "request":
+            if not isinstance(value, dict):
+                raise InputError("a request must be a JSON object")
+            reply = await self._ask(partial(self._lab.request, value))
+            return reply or Reply(False, f"{LEARNER} did not answer")
         if name == "label":
             self._lab.label(_label(value))
-        elif name == "discard":
-            self._lab.discard(_window(value))
         else:
             self._lab.call(f"{LEARNER}/learn", lambda _reply: None)
         return Reply(True)
@@ -66,15 +71,18 @@ class Commands:
         if not (self._is_running(AGENT) and self._lab.is_offered(service)):
             return Reply(False, f"{AGENT} is not running")
         # An agent that hangs would act on the request when it wakes, with nobody expecting it to.
-        reply = await self._ask(service, if_late=lambda: self._lab.call(STOP, lambda _reply: None))
+        stop = partial(self._lab.call, STOP, lambda _reply: None)
+        reply = await self._ask(partial(self._lab.call, service), if_late=stop)
         return reply or Reply(False, f"{AGENT} did not answer; it will be stopped if it answers later")
 
     async def _stop(self) -> Reply:
         """Sent whatever the agent is thought to be doing."""
-        reply = await self._ask(STOP) if self._lab.is_offered(STOP) else None
+        reply = await self._ask(partial(self._lab.call, STOP)) if self._lab.is_offered(STOP) else None
         return reply or Reply(False, f"{AGENT} did not answer")
 
-    async def _ask(self, service: str, if_late: Callable[[], None] = lambda: None) -> Reply | None:
+    async def _ask(
+        self, send: Callable[[Callable[[Reply], None]], None], if_late: Callable[[], None] = lambda: None
+    ) -> Reply | None:
         loop = asyncio.get_running_loop()
         answer: asyncio.Future[Reply] = loop.create_future()
 
@@ -87,7 +95,7 @@ class Commands:
         def on_reply(reply: Reply) -> None:
             loop.call_soon_threadsafe(deliver, reply)
 
-        self._lab.call(service, on_reply)
+        send(on_reply)
         try:
             return await asyncio.wait_for(answer, REPLY_SECONDS)
         except TimeoutError:
@@ -95,16 +103,6 @@ class Commands:
 
 
 def _label(value: object) -> str:
-    if not isinstance(value, str) or "\0" in value:  # a ROS string ends at its first NUL
+    if not isinstance(value, str):
         raise InputError("a label must be text")
-    if len(value) > MAX_LABEL_LENGTH:
-        raise InputError(f"the label is over the limit of {MAX_LABEL_LENGTH} characters")
-    if behaviour_key(value) == UNKNOWN:
-        raise InputError(f"the name {UNKNOWN} is reserved")
-    return value.strip()
-
-
-def _window(value: object) -> int:
-    if type(value) is not int or not 0 <= value < 2**31:
-        raise InputError("a window is named by its number")
-    return value
+    return value.strip() and checked_label(value)

@@ -23,7 +23,13 @@ MAX_DOCUMENT_LENGTH = 2_000_000
 BRIDGE, LEARNER, AGENT = "sensor_bridge", "mdl_learner", "cospal_agent"
 
 # The latched JSON topics, each named `<its node>/<its part of the view>`.
-DOCUMENTS = (f"{LEARNER}/windows", f"{LEARNER}/model", f"{AGENT}/board", f"{AGENT}/progress")
+DOCUMENTS = (
+    f"{LEARNER}/windows",
+    f"{LEARNER}/model",
+    f"{LEARNER}/recent",
+    f"{AGENT}/board",
+    f"{AGENT}/progress",
+)
 
 
 class Status(NamedTuple):
@@ -135,10 +141,12 @@ class LabState:
         if (token := self._streams.get("token", now)) is None:
             return None
         placed = 0 <= token < self.room.token_count
+        positions = [self._streams.get(f"pose/{robot}", now) for robot in self.room.robots]
         return {
             "token": self.room.name(token) if placed else None,
             "sections": self.room.sections(token).tolist() if placed else [None] * len(self.room.robots),
-            "positions": [self._streams.get(f"pose/{robot}", now) for robot in self.room.robots],
+            "positions": positions,
+            "zones": [[z for z in self.room.zones if at and self.room.in_zone(z, at)] for at in positions],
         }
 
     def _behaviour(self, now: float) -> dict[str, Any] | None:

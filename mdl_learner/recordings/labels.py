@@ -4,6 +4,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
+from lab_common.errors import InputError
+
 UNKNOWN = "unknown"  # reserved: no behaviour has this name
 MAX_LABEL_LENGTH = 200
 NO_LABEL = frozenset({"NA", "N/A", "#N/A", "NaN", "nan", "NULL"})  # as R, NumPy and spreadsheets write it
@@ -18,6 +20,17 @@ def behaviour_key(label: str) -> str:
 def clean_label(text: str) -> str | None:
     """The behaviour that a label names; None for an empty label and for `unknown`."""
     return None if behaviour_key(text) in ("", UNKNOWN) else text.strip()
+
+
+def checked_label(text: str) -> str:
+    """The name of a behaviour, or an InputError."""
+    if not text.strip() or "\0" in text:  # a ROS string ends at its first NUL
+        raise InputError("a behaviour needs a name, in plain text")
+    if behaviour_key(text) == UNKNOWN:
+        raise InputError(f"the name {UNKNOWN} is reserved")
+    if len(text.strip()) > MAX_LABEL_LENGTH:
+        raise InputError(f"the name is over the limit of {MAX_LABEL_LENGTH} characters")
+    return text.strip()
 
 
 def usual_spellings(labels: Iterable[str]) -> dict[str, str]:

@@ -5,7 +5,8 @@ import json
 import numpy as np
 
 from lab_common.room import Room
-from mdl_learner.recognition import learn
+from mdl_learner import recognition
+from mdl_learner.live.requests import Requests
 from mdl_learner.recordings import Window, read
 
 ROUTES = {"circling": [0, 1, 3, 2], "pacing": [6, 14], "crossing": [5, 1, 0, 4]}
@@ -18,12 +19,39 @@ def tokens_of(behaviour, readings=100, seed=0):
 
 def save_model(path, *behaviours, room=None):
     windows = [Window(np.array(tokens_of(name, 300), np.int32), name, name) for name in behaviours]
-    learn(windows, room or Room()).save(path)
+    recognition.learn(windows, room or Room()).save(path)
     return path
 
 
 def stored(path):
     return [(window.label, window.symbols.tolist()) for window in read(path).windows]
+
+
+def teach(learner, behaviour, tokens=None):
+    learner.recorder.label(behaviour)
+    for token in tokens or tokens_of(behaviour):
+        learner.token(token, 0)
+    learner.recorder.label("")
+
+
+def answer(learner, tokens):
+    for token in tokens:
+        learner.token(token, 0)
+    return learner.verdicts()[-1]
+
+
+def learn(learner):
+    learner.trainer.start()
+    learner.poll()
+    return learner.trainer.message
+
+
+def ask(learner, action, success=True, **arguments):
+    """A request's data, or else its message."""
+    reply = Requests(learner).answer(json.dumps({"action": action, **arguments}))
+    assert reply["success"] == success, reply["message"]
+    learner.poll()
+    return reply["data"] or reply["message"]
 
 
 class Lab:

@@ -1,80 +1,16 @@
-"""The learner without ROS."""
+"""The learner without ROS: its answers, and Learn."""
 
-import json
-import os
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from lab_common.errors import InputError
+from lab_common.health import Level
 from lab_common.room import GAP, Room
-from mdl_learner.live import recorder
-from mdl_learner.live.learner import Learner
-from mdl_learner.live.settings import LearnerSettings
 from mdl_learner.recognition import Model, combine
 from mdl_learner.recognition import learn as learn_offline
 from mdl_learner.recordings import read
-from mdl_learner.recordings.writer import write_recording
-from test.learner.helpers import save_model, stored, tokens_of
-
-SAMPLE = Path(__file__).parents[1] / "samples" / "windows_v1.jsonl"
-
-
-@pytest.fixture
-def start(tmp_path):
-    """Start a learner, in place of the one before."""
-    running = []
-
-    def start(**settings):
-        while running:
-            running.pop().close()
-        paths = {"windows": str(tmp_path / "windows.jsonl"), "model": str(tmp_path / "model.json")}
-        running.append(Learner(LearnerSettings(**paths | settings), "/"))
-        return running[0]
-
-    yield start
-    for learner in running:
-        learner.close()
-
-
-def teach(learner, behaviour, tokens=None):
-    learner.recorder.label(behaviour)
-    for token in tokens or tokens_of(behaviour):
-        learner.token(token, 0)
-    learner.recorder.label("")
-
-
-def answer(learner, tokens):
-    for token in tokens:
-        learner.token(token, 0)
-    return learner.verdicts()[-1]
-
-
-def learn(learner):
-    learner.trainer.start()
-    while learner.trainer.learning:
-        time.sleep(0.01)
-        learner.trainer.poll()
-    return learner.trainer.message
-
-
-@given(st.lists(st.tuples(st.sampled_from(["", "a", "b"]), st.integers(GAP, 3)), max_size=40))
-def test_live_windows_are_those_of_the_same_readings_in_a_file(tmp_path_factory, readings):
-    folder = tmp_path_factory.mktemp("live")
-    labels, tokens = zip(("a", 0), *readings, strict=True)
-    live = recorder.Recorder(folder / "windows.jsonl", Room())
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(os, "fsync", lambda _: None)
-        for label, token in zip(labels, tokens, strict=True):
-            live.label(label)
-            live.token(token)
-        live.close()
-        write_recording(folder / "run.csv", Room(), tokens, labels, np.zeros((len(tokens), 2, 2)))
-    assert stored(live.path) == [window for window in stored(folder / "run.csv") if window[0]]
+from test.learner.helpers import answer, ask, learn, save_model, stored, teach, tokens_of
 
 
 def test_silence_lost_tokens_and_strays_each_end_a_window(start):
@@ -82,7 +18,7 @@ def test_silence_lost_tokens_and_strays_each_end_a_window(start):
     learner.recorder.label("a")
     for token, now, lost in [(1, 0, 0), (2, 0.9, 0), (3, 2.0, 0), (4, 2.2, 3), (99, 2.4, 0), (5, 2.6, 0)]:
         learner.token(token, now, lost)
-    assert stored(learner.recorder.path) == [("a", [1, 2]), ("a", [3]), ("a", [4]), ("a", [5])]
+    assert stored(learner.store.path) == [("a", [1, 2]), ("a", [3]), ("a", [4]), ("a", [5])]
     assert learner.health(3)[0].values == {"received": 6, "out_of_range": 1, "lost": 3, "time_jumps": 0}
     learner.notice_silence(9)
     learner.notice_silence(10)
@@ -109,34 +45,7 @@ def test_a_label_that_outruns_the_news_of_a_loop_stays_open(start):
     learner.token(1, 0)
     learner.clock(0, 0)
     learner.token(2, 0)
-    assert stored(learner.recorder.path) == [("a", [1]), ("a", [2])]
-
-
-def test_replayed_windows_count_as_one_recording(start):
-    learner, tokens = start(), tokens_of("circling")
-    for copy in (tokens, tokens[2:], [7, *tokens[:-2]], tokens_of("circling", seed=1)):
-        teach(learner, "circling", copy)
-    data = read(learner.recorder.path)
-    assert [window.recording[-1] for window in data.windows] == ["1", "1", "1", "4"]
-    assert "2 window(s) repeat" in data.notes[0]
-
-
-def test_labels_are_one_behaviour_in_any_case_and_bad_ones_record_nothing(start):
-    learner = start()
-    for label in ("Chase", " chase ", "Unknown", "x" * 201):
-        teach(learner, label, [1] * 30)
-    assert learner.recorder.summary()["minutes"] == {"Chase": 0.2}
-    assert "over the limit of 200 characters" in learner.recorder.health().message
-
-
-def test_a_store_at_its_limit_says_so_until_windows_are_discarded(start, monkeypatch):
-    monkeypatch.setattr(recorder, "MAX_STORED_READINGS", 10)
-    learner = start()
-    teach(learner, "a", [1] * 20)
-    assert "at the limit of 10 readings" in learner.recorder.health().message
-    learner.recorder.discard(1)
-    teach(learner, "b", [2] * 3)
-    assert stored(learner.recorder.path) == [("b", [2] * 3)]
+    assert stored(learner.store.path) == [("a", [1]), ("a", [2])]
 
 
 def test_learn_keeps_a_given_models_behaviours_and_counts_no_window_twice(start, tmp_path):
@@ -157,7 +66,7 @@ def test_learn_keeps_a_given_models_behaviours_and_counts_no_window_twice(start,
 def test_a_given_model_that_was_learned_from_the_store_counts_no_window_twice(start, tmp_path):
     learner = start()
     teach(learner, "pacing")
-    learn_offline(read(learner.recorder.path).labelled, Room()).save(tmp_path / "model.json")
+    learn_offline(read(learner.store.path).labelled, Room()).save(tmp_path / "model.json")
     teach(learner, "circling")
     learn(learner)
     assert Model.load(tmp_path / "model.json").readings == {"circling": 100, "pacing": 100}
@@ -216,39 +125,96 @@ def test_another_rooms_model_is_refused_by_name_and_never_overwritten(start, tmp
     assert (tmp_path / "model.json").read_bytes() == original
 
 
-def test_another_rooms_windows_are_refused_by_name(start, tmp_path):
-    teach(start(), "pacing")
-    (tmp_path / "room.yaml").write_text("columns: 3")
-    with pytest.raises(InputError, match=r"holds windows of .* 2 x 2 sections .* not of .* 3 x 2 sections"):
-        start(room=str(tmp_path / "room.yaml"))
+@pytest.mark.parametrize(
+    ("action", "arguments", "readings"),
+    [
+        ("discard", {}, {"crossing": 300, "pacing": 100}),
+        ("relabel", {"label": "pacing"}, {"crossing": 300, "pacing": 185}),
+        ("trim", {"start": 10, "end": 70}, {"crossing": 300, "pacing": 100, "circling": 60}),
+    ],
+)
+def test_the_store_has_the_last_word_on_a_model_that_went_through_the_command_line(
+    start, tmp_path, action, arguments, readings
+):
+    learner, path = start(), save_model(tmp_path / "model.json", "crossing")
+    teach(learner, "pacing")
+    teach(learner, "circling")
+    ask(learner, "trim", window=2, start=5, end=90)
+    learn_offline(read(learner.store.path).labelled, Room(), base=Model.load(path)).save(path)
+    ask(learner, action, window=2, **arguments)
+    for _ in range(2):
+        learn(learner := start())
+        assert Model.load(path).readings == readings
 
 
-def test_a_store_torn_at_any_byte_gives_the_tokens_before_the_tear(tmp_path):
-    whole, path = SAMPLE.read_bytes(), tmp_path / "windows.jsonl"
-    for size in range(whole.index(b"[5]") + 5, whole.index(b"[-1]")):
-        path.write_bytes(whole[:size])
-        assert stored(path) == [("chase", [5, 5, 6][: whole[:size].count(b"]}") - whole.count(b'"]}')])]
+def test_a_given_models_behaviours_are_renamed_merged_and_dropped_for_good(start, tmp_path):
+    path = save_model(tmp_path / "model.json", "crossing", "pacing", "circling")
+    learner = start()
+    ask(learner, "rename", name="pacing", to="walking")
+    ask(learner, "rename", name="crossing", to="Walking")
+    assert Model.load(path).readings == {"circling": 300, "walking": 600}
+    ask(learner, "rename", name="circling", to=None)
+    teach(learner := start(), "pacing", tokens_of("pacing", seed=1))
+    learn(learner)
+    assert Model.load(path).readings == {"walking": 600, "pacing": 100}
 
 
-def test_a_damaged_record_is_named(tmp_path):
-    path = tmp_path / "windows.jsonl"
-    path.write_text(SAMPLE.read_text() + json.dumps({"tokens": "many"}) + "\n")
-    with pytest.raises(InputError, match=r"windows\.jsonl: line 16 is damaged"):
-        read(path)
+def test_the_accuracy_says_what_it_leaves_out_and_outlasts_a_restart_but_not_a_change(start):
+    learner = start()
+    for seed in range(2):
+        teach(learner, "pacing", tokens_of("pacing", seed=seed))
+    teach(learner, "crossing")
+    assert "accuracy is measured once" in learn(learner)
+    assert learner.trainer.summary()["accuracy"] is None
+    for seed in range(2):
+        teach(learner, "circling", tokens_of("circling", seed=seed))
+    assert "accuracy 100%, not counting crossing" in learn(learner)
+    learner = start()
+    assert [learner.trainer.summary()[key] for key in ("accuracy", "untested")] == [1, ["crossing"]]
+    for action, stale in [("discard", True), ("restore", False)]:
+        ask(learner, action, window=1)
+        assert learner.trainer.summary()["stale"] == stale
 
 
-def test_the_stored_sample_opens(tmp_path):
-    data = read(SAMPLE)
-    assert data.alphabet == Room()
-    assert stored(SAMPLE) == [("chase", [5, 5, 6]), ("chase", [7]), ("évite", [0, 15])]
-    (tmp_path / "copy.jsonl").write_bytes(SAMPLE.read_bytes())
-    store = recorder.Recorder(tmp_path / "copy.jsonl", Room())
-    store.close()
-    assert store.contents.bases == {"0f" * 32: "given-model-5a5a5a5a5a5a.json"}
-    assert store.summary()["windows"][0] == {
-        "id": 1,
-        "label": "chase",
-        "started": 1750000000.0,
-        "readings": 4,
-        "seconds": 0.8,
-    }
+def test_a_mislabelled_window_is_doubted_until_it_is_relabelled(start):
+    learner = start()
+    for seed, (label, behaviour) in enumerate(
+        [("pacing",) * 2, ("circling",) * 2] * 5 + [("pacing", "circling")]
+    ):
+        teach(learner, label, tokens_of(behaviour, seed=seed))
+    learn(learner)
+    (window,) = ask(learner, "windows", show="doubted")["windows"]
+    assert (window["id"], bool(window["doubt"])) == (11, True)
+    ask(learner, "relabel", window=11, label="circling")
+    assert learner.trainer.summary()["doubted"] == []
+
+
+def test_a_cleared_model_is_kept_aside_and_adds_nothing_to_the_next(start, tmp_path):
+    original = save_model(tmp_path / "model.json", "crossing").read_bytes()
+    learner = start()
+    ask(learner, "clear_model")
+    assert "no model yet" in answer(learner, [5]).reason
+    assert next(tmp_path.glob("model.json.cleared-*")).read_bytes() == original
+    teach(learner, "pacing")
+    learn(learner)
+    assert learner.trainer.behaviours == ("pacing",)
+
+
+def test_a_failed_learn_is_withdrawn_once_its_cause_is_gone(start):
+    learner = start()
+    assert "no labelled windows" in learn(learner)
+    teach(learner, "pacing")
+    learner.poll()
+    assert (learner.trainer.summary()["failed"], learner.trainer.health().level) == (False, Level.WARN)
+
+
+def test_each_token_gets_the_positions_that_were_sent_just_before_it(start):
+    learner = start()
+    learner.recorder.label("a")
+    for sent in (1, 2, 4):  # they have all arrived ahead of the tokens, but for one that is lost
+        learner.positions([sent, 0, 0, 0], sent)
+    for sent in range(11):
+        learner.token(1, 0, sent=sent + 0.5)
+    before, placed, after = read(learner.store.path).windows
+    assert before.positions is after.positions is None
+    assert np.array_equal(placed.positions[:, 0, 0], [1, 2, 2, *[4] * 6])

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from lab_common.room import GAP, Room
-from mdl_learner.live.recorder import Recorder
 from mdl_learner.recordings import read
 from mdl_learner.recordings.writer import write_recording
 from mdl_learner.replay.script import ReplaySettings, Script
@@ -70,14 +69,13 @@ def test_jumps_in_time_and_new_recordings_travel_as_gaps(tmp_path):
     assert steps == [(["x"], 1), ([], 2), ([], 3), ([], 4), ([], GAP), ([], 5), ([""], GAP), (["x"], 6)]
 
 
-def test_windows_that_touch_under_one_label_are_stored_apart(tmp_path):
+def test_windows_that_touch_under_one_label_are_stored_apart(start, tmp_path):
     (tmp_path / "run.csv").write_text("token\n" + "1\n" * 5 + "2\n" * 5)
     (tmp_path / "labels.csv").write_text("start,end,label\n0,1,a\n1,2,a\n")
     settings = ReplaySettings(bag=str(tmp_path / "run.csv"), labels=str(tmp_path / "labels.csv"))
-    recorder = Recorder(tmp_path / "windows.jsonl", Room())
+    learner = start()
     for step in Script(settings).steps():
         for label in step.labels:
-            recorder.label(label)
-        recorder.token(step.token)
-    recorder.close()
-    assert stored(recorder.path) == [("a", [1] * 5), ("a", [2] * 5)]
+            learner.recorder.label(label)
+        learner.token(step.token, 0)
+    assert stored(learner.store.path) == [("a", [1] * 5), ("a", [2] * 5)]

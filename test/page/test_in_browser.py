@@ -14,6 +14,7 @@ from std_msgs.msg import Int32, String  # noqa: E402
 
 from lab_common.health import Level  # noqa: E402
 from lab_common.node import LATCHED  # noqa: E402
+from test.page.browser import add_behaviour, overflows  # noqa: E402
 
 TOKEN = "0123456789abcdef"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -24,27 +25,6 @@ def start_room(ros, speed):
     ports = {f"sensor_{n}.port": ros.folder / f"sensor_{n}" for n in (1, 2)}
     ros.start("sensor_bridge.simulation", {"folder": ros.folder, "speed": speed, "seconds": 0})
     return ros.start("sensor_bridge", {"rate": 5 * speed, **ports})
-
-
-def add_behaviour(tab, name):
-    tab.get_by_label("New behaviour").fill(name)
-    tab.keyboard.press("Enter")
-    return tab.locator("#labels").get_by_title(name, exact=True)
-
-
-def press_twice(button):
-    """Returns the question in between. Run in the page, so that it cannot lapse on a loaded machine."""
-    return button.evaluate("""async button => {
-        button.click();
-        const question = button.textContent;
-        await new Promise(resolve => setTimeout(resolve, 500));
-        button.click();
-        return question;
-    }""")
-
-
-def overflows(tab):
-    return tab.locator("html").evaluate("page => page.scrollWidth > page.clientWidth")
 
 
 def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab):
@@ -65,7 +45,7 @@ def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab
         expect(buttons[behaviour]).to_have_attribute("aria-pressed", "true")
         tokens.clear()
         ros.wait(lambda: sum(token.data >= 0 for token in tokens) > 200, "a window of tokens")
-        tab.keyboard.press("0")
+        tab.locator("#end-label").click()
         expect(buttons[behaviour]).to_have_attribute("aria-pressed", "false")
 
     buttons = {name: add_behaviour(tab, name) for name in ("standing_still", "wall_following")}
@@ -73,7 +53,7 @@ def test_label_learn_classify_then_start_and_stop_the_agent(ros, start_page, tab
         record(behaviour, button.click)
         record(behaviour, lambda key=key: tab.keyboard.press(str(key)))
         expect(button).to_contain_text(re.compile(r"[1-9]\d*\.\d min"))
-    tab.get_by_role("button", name="Learn").click()
+    tab.locator("#learn").click()
     expect(tab.locator("#accuracy")).to_contain_text(re.compile(r"\d+%.*cross-validated accuracy"))
     for behaviour in ("standing_still", "wall_following"):
         perform.publish(String(data=behaviour))
@@ -119,9 +99,11 @@ def test_odd_labels_stay_text_and_a_window_can_be_discarded(ros, start_page, tab
     assert not overflows(tab)
 
     tab.get_by_text("4 windows stored").click()
-    discard = tab.locator("#windows li", has_text=MARKUP).get_by_role("button")
-    assert press_twice(discard) == "For good?"
+    tab.locator("#windows li", has_text=MARKUP).get_by_text("Discard").click()
     expect(tab.locator("#windows bdi")).to_have_text(ODD_LABELS[:0:-1])
+    assert not overflows(tab)
+    names = tab.locator("#labels bdi, #lanes bdi, #windows bdi")
+    assert not any(names.evaluate_all("names => names.map(name => name.scrollWidth > name.clientWidth)"))
 
 
 def test_nothing_stale_is_shown_when_nodes_die_or_the_connection_is_lost(ros, start_page, tab):
@@ -157,21 +139,17 @@ def test_nothing_stale_is_shown_when_nodes_die_or_the_connection_is_lost(ros, st
     expect(tab.locator("#notice")).to_contain_text("Stop is NOT confirmed")
     start_page(port=urlsplit(page.url).port)
     expect(tab.locator("#board")).to_be_visible()
+    expect(tab.locator("#notice")).to_be_hidden()  # the agent is seen to be still
 
 
-def test_a_real_arm_needs_the_token_and_a_second_press(ros, start_page, tab):
+def test_the_token_is_asked_for_and_damaged_data_stays_in_its_panel(ros, start_page, tab):
     """The agent is played by the test, which also publishes damaged data and another room's health."""
     from diagnostic_msgs.msg import DiagnosticArray
-    from std_srvs.srv import Trigger
 
     from lab_common.node import json_message, status
 
     page = start_page(host="127.0.0.2", token=TOKEN)
     assert page.url.startswith("http://127.0.0.2:")
-    starts = []
-    ros.node.create_service(
-        Trigger, "cospal_agent/start", lambda *call: starts.append(call) or Trigger.Response(success=True)
-    )
     health = ros.publisher(DiagnosticArray, "/diagnostics")
     statuses = [
         status(f"{ros.namespace}/cospal_agent: arm", MARKUP, {}, Level.ERROR),
@@ -186,7 +164,7 @@ def test_a_real_arm_needs_the_token_and_a_second_press(ros, start_page, tab):
         ros.wait(lambda: text in tab.locator(selector).inner_text(), f"{text} in {selector}")
 
     tab.goto(page.url)
-    for token, selector, text in [("wrong", "#offline", "token is wrong"), (TOKEN, "#health", MARKUP)]:
+    for token, selector, text in [("wrong" * 1000, "#offline", "token is wrong"), (TOKEN, "#health", MARKUP)]:
         tab.get_by_label("Token").fill(token)
         tab.keyboard.press("Enter")
         shows(selector, text)
@@ -198,13 +176,6 @@ def test_a_real_arm_needs_the_token_and_a_second_press(ros, start_page, tab):
     progress.publish(json_message({**agent, "rules": rules}))
     shows("#rules", f"{MARKUP}\n\nmove(A, B) :- a<b.")
     shows("#sorter", "The board cannot be seen")
-    tab.locator("#start").evaluate(
-        "button => { button.focus(); button.click(); button.click(); button.blur() }"
-    )
-    ros.spin(0.5)
-    assert not starts  # a double click is no confirmation
-    assert press_twice(tab.locator("#start")) == "Move the arm?"
-    ros.wait(lambda: starts, "the call of start")
 
     page.stop(signal.SIGTERM)
     assert page.url in page.output

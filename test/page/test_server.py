@@ -21,7 +21,10 @@ START, STOP, LEARN = "cospal_agent/start", "cospal_agent/stop", "mdl_learner/lea
 class FakeLab:
     def __init__(self):
         self.asked, self.unanswered, self.hanging, self.running = [], [], {LEARN}, True
-        self.label = self.discard = self.asked.append
+        self.label = self.asked.append
+
+    def request(self, request, on_reply):
+        on_reply(Reply(True, "", request))
 
     def is_offered(self, service):
         return True
@@ -127,8 +130,7 @@ def test_the_token_guards_commands_and_the_view(lab):
         ("label", r'"\ud800"', "escape"),
         ("label", "5", "text"),
         ("label", "[" * 4000, "recursion"),
-        ("discard", "true", "number"),
-        ("discard", "2147483648", "number"),
+        ("request", "true", "JSON object"),
     ],
     ids=lambda value: value[:12],
 )
@@ -152,7 +154,7 @@ def test_an_oversized_command_is_refused(lab):
 def test_stop_does_not_wait_for_learn(lab):
     async def scenario(client):
         assert (await post(client, "learn"))[1]["success"]
-        assert (await post(client, "stop"))[1] == {"success": True, "message": "done"}
+        assert (await post(client, "stop"))[1] == {"success": True, "message": "done", "data": None}
 
     served(lab, scenario)
     assert (lab.asked, len(lab.unanswered)) == ([LEARN, STOP], 1)

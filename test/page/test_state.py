@@ -19,7 +19,12 @@ def test_robots_are_placed_until_their_tokens_and_poses_lapse():
     state = LabState("/")
     state.token(7, now=0)
     state.pose("robot2", 3.0, 0.5, now=1)
-    assert state.view(1).parts["robots"] == {"token": "bd", "sections": [1, 3], "positions": [None, [3, 0.5]]}
+    assert state.view(1).parts["robots"] == {
+        "token": "bd",
+        "sections": [1, 3],
+        "positions": [None, [3, 0.5]],
+        "zones": [[], []],
+    }
     assert state.view(2).parts["robots"] is None
     state.token(7, now=3)
     assert state.view(3).parts["robots"]["positions"] == [None, None]
@@ -30,7 +35,12 @@ def test_a_gap_or_a_token_out_of_range_places_nobody(token):
     state = LabState("/")
     state.token(token, now=0)
     state.pose("robot1", math.nan, 1, now=0)
-    assert state.view(0).parts["robots"] == {"token": None, "sections": [None] * 2, "positions": [None] * 2}
+    assert state.view(0).parts["robots"] == {
+        "token": None,
+        "sections": [None] * 2,
+        "positions": [None] * 2,
+        "zones": [[], []],
+    }
 
 
 def test_the_layout_gives_another_room():

@@ -13,7 +13,7 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
-from std_msgs.msg import Int32, String
+from std_msgs.msg import Float64MultiArray, Int32, String
 
 from induction_lab.page.state import DOCUMENTS, LabState, Status, steady_time
 from lab_common.node import LATCHED, Polled
@@ -31,6 +31,7 @@ class Listener:
         self._subscriptions = [
             self._subscribe(String, topics.LAYOUT, self._on_layout, LATCHED),
             self._subscribe(Int32, topics.TOKEN, lambda token: state.token(token.data, self._now)),
+            self._subscribe(Float64MultiArray, topics.POSITIONS, self._on_positions),
             self._subscribe(String, topics.CURRENT, lambda name: state.current(name.data, self._now)),
             self._subscribe(DiagnosticArray, "behaviour/scores", self._on_scores),
             self._subscribe(DiagnosticArray, "/diagnostics", self._on_diagnostics, DIAGNOSTICS),
@@ -41,9 +42,7 @@ class Listener:
     def poll(self) -> float:
         """Bring the state up to date, and return the time."""
         self._now = steady_time()
-        for subscription in self._subscriptions:
-            self._drain(subscription)
-        for subscription in self._poses.values():
+        for subscription in (*self._poses.values(), *self._subscriptions):
             self._drain(subscription)
         return self._now
 
@@ -79,6 +78,10 @@ class Listener:
 
     def _on_pose(self, robot: str, message: PoseStamped) -> None:
         self._state.pose(robot, message.pose.position.x, message.pose.position.y, self._now)
+
+    def _on_positions(self, message: Float64MultiArray) -> None:
+        for robot, x, y in zip(self._state.room.robots, message.data[::2], message.data[1::2], strict=False):
+            self._state.pose(robot, x, y, self._now)
 
     def _on_document(self, topic: str, message: String) -> None:
         self._state.document(topic, message.data)

@@ -28,6 +28,7 @@ Taken = tuple[Any, dict[str, Any]]  # a message, and the middleware's informatio
 class Arrival(NamedTuple):
     message: Any
     time: float  # seconds of system time
+    sent: float  # by the publisher's clock
     lost: int  # messages missing between this one and the one before
 
 
@@ -69,13 +70,14 @@ class Topic:
         if len(self._recent) > 2 * STREAM.depth:
             self._recent.popitem(last=False)
         self._last_number = number
-        return Arrival(message, time, lost)
+        return Arrival(message, time, info["source_timestamp"] / 1e9, lost)
 
 
 class Inbox:
     def __init__(self, node: Node, after_delivery: Callable[[], None]) -> None:
         self._node, self._after_delivery = node, after_delivery
         self._topics: list[Topic] = []
+        self._companions: list[Topic] = []
 
     def subscribe(
         self, kind: type, name: str, handle: Callable[[Arrival], None], in_sequence: bool = False
@@ -98,6 +100,15 @@ class Inbox:
             self._node.create_subscription(kind, name, wake, STREAM, event_callbacks=events)
         )
 
+    def accompany(self, kind: type, name: str, handle: Callable[[Arrival], None]) -> None:
+        """Hand over a topic's messages first, since each is sent just before one that needs it."""
+        self._companions.append(topic := Topic(handle))
+        for taken, qos in zip(topic.taken, (STREAM, BEST_EFFORT), strict=True):
+            wake = partial(self._wake, taken)
+            topic.subscriptions.append(
+                self._node.create_subscription(kind, name, wake, qos, callback_group=Polled())
+            )
+
     def sample(self, kind: type, name: str, handle: Callable[[Arrival], None]) -> None:
         """Take a fast topic's newest messages only when something else arrives, so that it costs little."""
         self._topics.append(topic := Topic(handle))
@@ -109,6 +120,9 @@ class Inbox:
     def deliver(self) -> None:
         """Hand over all that has arrived."""
         queues = [topic.take_all() for topic in self._topics]
+        for companion in self._companions:  # taken last, so that it has all that was sent before those
+            for arrival, _ in companion.take_all():
+                companion.handle(arrival)
         for arrival, topic in heapq.merge(*queues, key=lambda item: item[0].time):
             topic.handle(arrival)
         self._after_delivery()

@@ -23,7 +23,7 @@ function createLane(name) {
   const box = { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true };
   return html(
     "li",
-    { class: behaviourColour(name) },
+    {},
     html("bdi", { title: name }, name),
     svg("svg", box, svg("path", { class: "area" }), svg("path", { class: "line" })),
     html("span", { class: "share" }),
@@ -36,11 +36,11 @@ function drawLane(lane, stretches) {
   $(".line", lane).setAttribute("d", stretches.map((points) => `M${points.join(" ")}`).join(" "));
 }
 
-function whyUnknown(behaviour, model) {
+function reasonFor(behaviour, model) {
   if (!model.behaviours.length && !model.failed) {
-    return "Nothing has been learned yet. Under Teach, record two behaviours or more, then press Learn.";
+    return "Nothing has been learned yet. Record two behaviours or more under Teach and press Learn, or press Discover.";
   }
-  return behaviour ? behaviour.reason && `${sentence(behaviour.reason)}.` : "No tokens are arriving.";
+  return behaviour ? behaviour.reason && `${sentence(behaviour.reason)}.` : "No readings are arriving.";
 }
 
 export function showBehaviour({ time, history, behaviour, model }) {
@@ -49,7 +49,7 @@ export function showBehaviour({ time, history, behaviour, model }) {
   setText($("#current"), behaviour?.name ?? "unknown");
   $("#current").className = known ? behaviourColour(behaviour.name) : "unknown";
   setText($("#confidence"), known ? `${percent(probability.get(behaviour.name))} likely` : "");
-  setNote($("#reason"), !known && whyUnknown(behaviour, model));
+  setText($("#reason"), reasonFor(behaviour, model));
 
   // The lanes span one minute at first, and widen as the history grows.
   const minutes = Math.max(1, Math.ceil((time - (history[0]?.[0] ?? time)) / 60));
@@ -58,7 +58,7 @@ export function showBehaviour({ time, history, behaviour, model }) {
   keyed($("#lanes"), names, createLane).forEach((lane, index) => {
     const name = names[index];
     drawLane(lane, stretchesOf(name, history, now, 60 * minutes));
-    lane.classList.toggle("current", name === behaviour?.name);
+    lane.className = `${behaviourColour(name)} ${name === behaviour?.name ? "current" : ""}`;
     setText($(".share", lane), probability.has(name) ? percent(probability.get(name)) : "–");
   });
   setText($("#time-axis span"), `${minutes} min ago`);

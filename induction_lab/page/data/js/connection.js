@@ -4,13 +4,14 @@ const HISTORY_SECONDS = 300;
 const FRAME_PATIENCE_MS = 2500; // frames come five times a second
 const COMMAND_PATIENCE_MS = 6500; // longer than lab_page can take to refuse a late command, or to give up on the agent
 const RETRY_MS = 1000;
+const MAX_TOKEN_LENGTH = 200; // one more character is enough for lab_page to refuse it as wrong
 const CLOSE_CODES = { 4001: "token", 4002: "full" };
 
 let seen = 0; // the time of the newest frame, by which lab_page knows a command that was held up
 
 // Not a cookie, which the browser would also send to every other port of the machine.
 const token = () => sessionStorage.getItem("token") ?? "";
-export const setToken = (text) => sessionStorage.setItem("token", text);
+export const setToken = (text) => sessionStorage.setItem("token", text.slice(0, MAX_TOKEN_LENGTH + 1));
 export const hasToken = () => token() !== "";
 
 /**
@@ -53,7 +54,7 @@ export function watch(onFrame, onLoss) {
   };
 }
 
-/** Resolves to {success, message}, whatever happens. */
+/** Resolves to {success, message, data}, whatever happens. */
 export async function send(command, value = null) {
   try {
     const response = await fetch(`api/${command}?seen=${seen}`, {

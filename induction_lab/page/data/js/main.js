@@ -1,23 +1,31 @@
 // Draws each frame on the panels, and empties them all when the frames stop.
 
-import { stop } from "./commands.js";
+import { reviewNotice, stop } from "./commands.js";
 import { hasToken, setToken, watch } from "./connection.js";
 import { $, setNote, setText } from "./dom.js";
 import { showBehaviour } from "./behaviour.js";
 import { showHealth } from "./health.js";
+import { showKnown } from "./known.js";
+import { setNames } from "./palette.js";
+import { showRecent } from "./recent.js";
 import { showRoom } from "./room.js";
 import { showAttempts, showRules, showSorter } from "./sorter.js";
-import { onTeachingKey, showTeaching } from "./teach.js";
+import { showStored } from "./stored.js";
+import { onTeachingKey, showRecording, showTeaching } from "./teach.js";
+import { showUnnamed } from "./unnamed.js";
 import { absence, timeOfDay } from "./words.js";
 
 // A panel is drawn when a part that it `follows` has changed, and only while those that it `needs` are live.
 // Otherwise it says what became of its node.
-const OF_LEARNER = { node: "mdl_learner", needs: ["windows", "model"] };
+const OF_LEARNER = { node: "mdl_learner", needs: ["windows", "model", "recent"] };
 const OF_AGENT = { node: "cospal_agent", needs: ["progress"] };
+const both = (...shows) => (lab) => shows.forEach((show) => show(lab));
 const PANELS = [
   { id: "room", show: showRoom, follows: ["time"] },
-  { id: "teach", show: showTeaching, follows: ["windows", "model", "robots"], ...OF_LEARNER },
+  { id: "teach", show: showTeaching, ...OF_LEARNER },
   { id: "behaviour", show: showBehaviour, follows: ["time"], ...OF_LEARNER },
+  { id: "recent", show: both(showRecent, showUnnamed), ...OF_LEARNER },
+  { id: "review", show: both(showStored, showKnown), ...OF_LEARNER },
   { id: "sorter", show: showSorter, follows: ["progress", "board"], ...OF_AGENT },
   { id: "attempts", show: showAttempts, follows: ["progress"], ...OF_AGENT },
   { id: "rules", show: showRules, follows: ["progress"], ...OF_AGENT },
@@ -37,7 +45,7 @@ function setConnection(text, tone, explanation) {
   setNote($("#offline"), explanation);
 }
 
-function draw({ id, show, follows, needs = [], node }, lab, changed) {
+function draw({ id, show, needs = [], follows = needs, node }, lab, changed) {
   if (!needs.every((part) => lab[part])) return setAbsence(id, absence(lab, node));
   if (!follows.some((part) => part in changed)) return;
   try {
@@ -54,7 +62,9 @@ function onFrame(lab, changed) {
   setText($("#namespace"), room);
   setText($("title"), `${room} Induction Lab`.trim());
   setConnection("Live", "good", "");
-  setNote($("#recording"), lab.windows?.open && `Recording ${lab.windows.open}`);
+  if (changed.windows) setNames(changed.windows.names ?? []);
+  showRecording(lab);
+  reviewNotice(lab);
   $("main").hidden = false;
   for (const panel of PANELS) draw(panel, lab, changed);
 }
@@ -88,7 +98,7 @@ for (const button of [$("#stop"), $("#stop-here")]) button.addEventListener("cli
 document.addEventListener("keydown", (event) => {
   if (event.repeat || event.isComposing) return;
   if (event.key === "Escape") stop();
-  else if (!(event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input"))) onTeachingKey(event.key);
+  else if (!(event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select"))) onTeachingKey(event.key);
 });
 
 for (const { id } of PANELS) setAbsence(id, "Connecting…");

@@ -1,25 +1,24 @@
-// A behaviour keeps its place, its key and its colour for as long as the page is open.
+// The learner gives each behaviour a lasting number, so its place, key and colour are the same on every device.
+
+import { $, fill, html } from "./dom.js";
 
 const COLOURS = 8; // --colour-0 and on, in base.css
 
-const seen = new Map();
+let numbers = new Map();
 
 /** Equal for names that the learner takes for one behaviour. */
-export const behaviourKey = (name) => name.trim().toUpperCase().toLowerCase().normalize("NFC");
+export const behaviourKey = (name) => name.normalize("NFKC").trim().toUpperCase().toLowerCase();
 
-function rank(name) {
-  const key = behaviourKey(name);
-  if (!seen.has(key)) seen.set(key, seen.size);
-  return seen.get(key);
+/** Also offers the names to every field that takes one. */
+export function setNames(names) {
+  numbers = new Map(names.map(({ name, number }) => [behaviourKey(name), number]));
+  fill($("#names"), names.map(({ name }) => html("option", { value: name })));
 }
 
-/** One name for each behaviour, the first spelling given, in the order in which the page met them. */
-export function inOrder(names) {
-  const byRank = [];
-  for (const name of names) byRank[rank(name)] ??= name;
-  return byRank.flat();
-}
+export const numberOf = (name) => numbers.get(behaviourKey(name)) ?? Infinity;
+
+export const inOrder = (names) => [...names].sort((one, other) => numberOf(one) - numberOf(other) || 0);
 
 export const colourClass = (number) => `colour-${number % COLOURS}`;
 
-export const behaviourColour = (name) => colourClass(rank(name));
+export const behaviourColour = (name) => (numberOf(name) < Infinity ? colourClass(numberOf(name)) : "colour-none");

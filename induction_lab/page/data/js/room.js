@@ -1,33 +1,16 @@
-// The floor plan, seen from above with the near wall at the bottom, and the robots on it.
+// The floor plan, and the robots on it now.
 
 import { $, fill, html, keyed, setNote, setText, svg } from "./dom.js";
+import { drawZones, planOf } from "./floor.js";
 import { colourClass } from "./palette.js";
 
-const SIZE = 400; // drawing units along the room's longer side
-const MARGIN = 2;
 const RADIUS = 13;
 const TRAIL_SECONDS = 10;
 
-const [sectionLayer, trailLayer, robotLayer] = [svg("g"), svg("g"), svg("g")];
-$("#floor").append(sectionLayer, trailLayer, robotLayer);
+const [sectionLayer, zoneLayer, trailLayer, robotLayer] = [svg("g"), svg("g"), svg("g"), svg("g")];
+$("#floor").append(sectionLayer, zoneLayer, trailLayer, robotLayer);
 
 let trails = []; // {time, positions} of the last frames
-
-const clamp = (value, high) => Math.min(Math.max(value, 0), high);
-
-/** The room in drawing units. */
-function planOf(room) {
-  const scale = SIZE / Math.max(room.width, room.depth);
-  const [width, height] = [room.width * scale, room.depth * scale];
-  const cell = { width: width / room.columns, height: height / room.rows };
-  return {
-    width,
-    height,
-    cell,
-    corner: (section) => [(section % room.columns) * cell.width, Math.floor(section / room.columns) * cell.height],
-    point: ([x, y]) => [clamp(x * scale, width), clamp(height - y * scale, height)],
-  };
-}
 
 function drawSection(plan, name, section, occupied) {
   const [x, y] = plan.corner(section);
@@ -69,12 +52,12 @@ function drawRobots(plan, room, robots) {
 
 function whereIs(room, robots, robot) {
   const section = robots?.sections[robot];
-  if (section != null) return `in ${room.sections[section]}`;
+  if (section != null) return `in ${[room.sections[section], ...robots.zones[robot]].join(", ")}`;
   return robots?.positions[robot] ? "in view" : "not seen";
 }
 
 function trouble(robots) {
-  if (!robots) return "No tokens are arriving.";
+  if (!robots) return "No readings are arriving.";
   return robots.token ? "" : "A robot's place is unknown, so nothing is recorded or recognised. See Health.";
 }
 
@@ -85,14 +68,15 @@ export function showRoom({ time, room, robots }) {
   const places = room.robots.map((_, robot) => whereIs(room, robots, robot));
 
   const floor = $("#floor");
-  floor.setAttribute("viewBox", `${-MARGIN} ${-MARGIN} ${plan.width + 2 * MARGIN} ${plan.height + 2 * MARGIN}`);
+  floor.setAttribute("viewBox", plan.viewBox);
   floor.setAttribute("aria-label", `Floor plan of ${room.columns} by ${room.rows} sections`);
   fill(sectionLayer, room.sections.map((name, n) => drawSection(plan, name, n, robots?.sections.includes(n))));
+  fill(zoneLayer, drawZones(room, true));
   fill(trailLayer, room.robots.map((_, robot) => drawTrail(plan, robot)));
   drawRobots(plan, room, robots);
 
   const badge = (robot) => html("span", { class: `badge ${colourClass(robot)}`, "aria-hidden": true }, robot + 1);
   fill($("#robots"), room.robots.map((name, n) => html("li", {}, badge(n), `${name} ${places[n]}`)));
-  setText($("#room .aside"), `${room.width} × ${room.depth} m${robots?.token ? ` · token ${robots.token}` : ""}`);
+  setText($("#room .aside"), `${room.width} × ${room.depth} ${room.unit}${robots?.token ? ` · token ${robots.token}` : ""}`);
   setNote($("#room-note"), trouble(robots));
 }

@@ -1,5 +1,7 @@
 // Numbers and messages as people read them.
 
+export const RATE = 5; // readings a second
+
 export const percent = (share) => `${Math.round(100 * share)}%`;
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
@@ -10,6 +12,9 @@ export function clock(seconds) {
 }
 
 export const timeOfDay = (milliseconds) => new Date(milliseconds).toLocaleTimeString([], { hourCycle: "h23" });
+
+export const dayAndTime = (milliseconds) =>
+  new Date(milliseconds).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
 /** Nodes write in lower case. A leading name such as robot1 or sensor_2 keeps its spelling. */
 export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*([ :;,]|$))/, (first) => first.toUpperCase());

@@ -1,0 +1,60 @@
+"""Labelling what has already happened, the timeline, and the events."""
+
+from lab_common.room import GAP
+from mdl_learner.live import recent
+from mdl_learner.live.timeline import LiveTimeline
+from test.learner.helpers import answer, ask, save_model, stored, teach, tokens_of
+
+
+def test_a_recent_stretch_is_labelled_once_and_around_what_is_stored(start):
+    learner = start()
+    answer(learner, [1, 2, GAP, GAP, 3])
+    teach(learner, "live", [4, 5])
+    answer(learner, [6])
+    learner.recorder.label("open")
+    answer(learner, [7])
+    ask(learner, "label_recent", label="late", start=1, end=99)
+    ask(learner, "label_recent", label="again", start=-7, success=False)
+    answer(learner, [8])
+    late = [("late", [2]), ("late", [3]), ("late", [6])]
+    assert stored(learner.store.path) == [("live", [4, 5]), ("open", [7, 8]), *late]
+    ask(learner, "discard", window=1)
+    ask(learner, "label_recent", label="again", start=-8)
+    assert stored(learner.store.path)[-1] == ("again", [4, 5])
+    assert (4, 6, "again") in learner.recent_summary()["labelled"]
+
+
+def test_only_so_many_recent_readings_are_kept(start, monkeypatch):
+    monkeypatch.setattr(recent, "RECENT_READINGS", 4)
+    learner = start()
+    for token in range(10):
+        answer(learner, [token])
+    ask(learner, "label_recent", label="a", start=0)
+    assert stored(learner.store.path) == [("a", [6, 7, 8, 9])]
+
+
+def test_a_change_is_dated_back_but_never_past_the_one_before():
+    readings = recent.RecentReadings(1)
+    timeline = LiveTimeline(readings)
+    readings.end = 100
+    for note in [(10, "a", 5), (11, "a", 6), (40, "b", 15), (50, "c", 45), (60, "a", 35), (90, None)]:
+        timeline.note(*note)
+    assert timeline.spans() == [(10, 90, "a")]
+    assert [event[:4] for event in timeline.events()] == [
+        (None, "a", 10, 10),
+        ("a", "b", 25, 40),
+        ("b", "c", 25, 50),
+        ("c", "a", 25, 60),
+        ("a", None, 90, 90),
+    ]
+
+
+def test_a_behaviour_ends_with_its_reason_when_the_readings_stop(start, tmp_path):
+    save_model(tmp_path / "model.json", "pacing", "circling")
+    learner = start()
+    answer(learner, tokens_of("pacing"))
+    assert learner.timeline.events()[-1].started == "pacing"
+    learner.notice_silence(60)
+    (event,) = learner.timeline.events()
+    assert (event.ended, event.started, event.start) == ("pacing", None, 100)
+    assert "tokens have stopped" in event.reason
