@@ -22,7 +22,6 @@ setup(
     ],
     install_requires=[
         "aiohttp>=3.9",
-        "ikpy>=4.2",
         "jinja2>=3.1",
         "lz4>=4",
         "matplotlib>=3.8",
@@ -37,10 +36,12 @@ setup(
         "pyparsing>=3.1",
         "pyserial>=3.5",
         "python-dateutil>=2.8",
+        "python-fcl>=0.7.0.8",
         "pyyaml>=6",
         "rich>=13",
         "rosbags>=0.11",
         "scipy>=1.11",
+        "trimesh>=4",
         "typer>=0.16,<0.29",  # 0.29 loads pydantic, which adds 0.1 s to every command
         "zstandard>=0.22",
     ],

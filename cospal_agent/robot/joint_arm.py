@@ -1,114 +1,108 @@
-"""An arm under trajectory controllers. They report nothing, so arrival is confirmed from the joint states."""
+"""An arm under a trajectory controller. Whatever that reports, arrival is confirmed from the joint states."""
 
 import math
 import time
-from collections.abc import Iterator
-from typing import NamedTuple, Protocol
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from cospal_agent.robot.arm import POLL, Check, Pose
-from cospal_agent.robot.kinematics import Kinematics
-from cospal_agent.robot.perception import wrapped
-from cospal_agent.robot.settings import GripperSettings, JointArmSettings
-from cospal_agent.robot.trajectory import LEVER, Limits, Trajectory, pose_of, straight_line
+from cospal_agent.robot.arm import Check, Obstacle, Pose
+from cospal_agent.robot.gripper import Gripper
+from cospal_agent.robot.joint_control import FROZEN, JointController, Reading, readings
+from cospal_agent.robot.planning import Planner, Posture
+from cospal_agent.robot.settings import JointArmSettings
+from cospal_agent.robot.trajectory import LEVER, Trajectory
 from cospal_agent.world import HardwareFault, NeedsOperator
 from lab_common.health import Health, Level
 
 MAX_LEAN = math.radians(5)
 BRAKING_SECONDS = 0.2
-FINGER_TOLERANCE = 0.1  # share of the stroke
-FINGER_STILL_SPEED = 0.25  # strokes a second
-FINGER_STILL_SECONDS = 0.03
-
-
-class Reading(NamedTuple):
-    time: float  # by the controller's clock, which in a simulator is not the wall's
-    positions: np.ndarray
-
-
-class Controller(Protocol):
-    """A trajectory controller and the states of its joints."""
-
-    def read(self) -> Reading:
-        """The newest state. HardwareFault if it is missing or stale, or if nothing listens for commands."""
-
-    def send(self, trajectory: Trajectory) -> None:
-        """Replace whatever is running, starting now."""
+PROGRESS = 5e-5  # metres; more than the noise of encoders, and less than the slowest slider allows
 
 
 class JointArm:
+    """A CheckedArm. `planner` raises HardwareFault for as long as the arm's URDF has not come."""
+
+    has_wrist = True
+
     def __init__(
         self,
-        kinematics: Kinematics,
-        joints: Controller,
-        fingers: Controller,
+        planner: Callable[[], Planner],
+        controller: JointController,
+        gripper: Gripper,
         settings: JointArmSettings,
-        gripper: GripperSettings,
     ) -> None:
-        self._kinematics, self._joints, self._fingers = kinematics, joints, fingers
-        self._settings, self._gripper = settings, gripper
+        self._planner, self._controller, self._gripper = planner, controller, gripper
+        self._settings = settings
+        self._obstacles: Sequence[Obstacle] = ()
+        self._yaw = 0.0  # where the wrist was last seen going, with its whole turns
 
     def start(self, check: Check) -> None:
         """The way from an arbitrary posture cannot be known to be clear, so that part is the operator's."""
         check()
-        self._fingers.read()
-        lean = math.acos(np.clip(-self._kinematics.forward(self._joints.read().positions)[2, 2], -1, 1))
-        if lean > MAX_LEAN:
+        self._gripper.holds()
+        tip = self._planner().kinematics.forward(self._read().positions)
+        if (lean := math.acos(np.clip(-tip[2, 2], -1, 1))) > MAX_LEAN:
             raise NeedsOperator(
                 f"the gripper is {math.degrees(lean):.0f} degrees from pointing down: "
                 "jog it over the board, pointing down, then call start"
             )
 
+    def preview(self) -> Posture:
+        return self._planner().posture(self._read().positions, self._yaw)
+
     def pose(self) -> Pose:
-        return self._pose_at(self._joints.read())
+        return self.preview().pose
+
+    def avoid(self, obstacles: Sequence[Obstacle]) -> None:
+        self._obstacles = obstacles
 
     def move(self, target: Pose, speed: float, check: Check) -> None:
-        settings = self._settings
-        last = self._joints.read()
+        start = last = self.preview()
         last_heard = time.monotonic()
-        origin = self._pose_at(last)
-        limits = Limits(speed, settings.acceleration, settings.joint_speed)
-        trajectory = straight_line(self._kinematics, last.positions, target, limits)
+        trajectory = start.line_to(target, speed, self._obstacles)
         check()
+
+        def check_gripper_too() -> None:
+            self._gripper.holds()
+            check()
+
+        stall = Stall(trajectory.times[-1], self._settings.late_after)
         try:
-            for last in self._run(self._joints, trajectory, check, "the arm has not arrived"):
-                last_heard = time.monotonic()
-                pose = self._pose_at(last)
-                turn = LEVER * abs(wrapped(pose.yaw - target.yaw))
-                if max(math.dist(pose[:3], target[:3]), turn) <= settings.tolerance:
+            for reading in readings(self._controller, trajectory, check_gripper_too):
+                last, last_heard = start.planner.posture(reading.positions, self._yaw), time.monotonic()
+                self._yaw = last.pose.yaw
+                is_running, failure = self._controller.outcome()
+                if failure:
+                    raise HardwareFault(failure)
+                left = math.dist(last.pose[:3], target[:3]), LEVER * abs(last.pose.yaw - target.yaw)
+                if max(left) <= self._settings.tolerance and not is_running:
                     return
-                if (off := _distance_from_line(pose, origin, target)) > settings.path_tolerance:
+                if (
+                    off := _distance_from_line(last.pose, start.pose, target)
+                ) > self._settings.path_tolerance:
                     raise HardwareFault(f"the gripper is {off * 1000:.0f} mm off its path")
+                stall.check(reading, max(left))
         except BaseException:
             # Jazzy's controller refuses an empty trajectory, so command the last position seen. If that is
             # old, the arm has gone on along its line, and gets the time to come back no faster.
             seconds = BRAKING_SECONDS + 2 * (time.monotonic() - last_heard)
-            self._joints.send(Trajectory.to_rest_at(trajectory.joints, last.positions, seconds))
+            self._controller.stop(Trajectory.to_rest_at(trajectory.joints, last.positions, seconds))
             raise
 
     def grip(self, closed: bool, check: Check) -> None:
-        """Open fingers must reach their goal; closing ones may be stopped by a piece."""
-        gripper = self._gripper
-        goal = np.full(len(gripper.joints), gripper.closed if closed else gripper.open)
-        command = Trajectory.to_rest_at(gripper.joints, goal, gripper.seconds)
-        earlier = self._fingers.read()
-        due = earlier.time + gripper.seconds
-        check()
-        failure = f"the gripper has not {'closed' if closed else 'opened'}"
-        for reading in self._run(self._fingers, command, check, failure):
-            closure, elapsed = self._closure(reading), reading.time - earlier.time
-            if not closed and closure < FINGER_TOLERANCE:
-                return
-            if closed and elapsed >= FINGER_STILL_SECONDS:
-                still = abs(closure - self._closure(earlier)) < FINGER_STILL_SPEED * elapsed
-                if still and closure > FINGER_TOLERANCE and reading.time >= due:
-                    return
-                earlier = reading
+        def check_arm_too() -> None:
+            self._read()
+            check()
+
+        self._gripper.grip(closed, check_arm_too)
+
+    def holds(self) -> bool:
+        return self._gripper.holds()
 
     def health(self) -> Health:
         try:
-            self._fingers.read()
+            self._gripper.holds()
             x, y, z, _ = self.pose()
         except HardwareFault as fault:
             return Health("arm", Level.ERROR, str(fault))
@@ -116,35 +110,32 @@ class JointArm:
 
     def close(self) -> None:
         """The controllers hold the arm where it is."""
+        self._controller.close()
+        self._gripper.close()
 
-    def _run(
-        self, controller: Controller, trajectory: Trajectory, check: Check, failure: str
-    ) -> Iterator[Reading]:
-        """Send the trajectory, and give each new reading until the deadline."""
-        started = newest = controller.read().time
-        allowed = trajectory.times[-1] + self._settings.late_after
-        controller.send(trajectory)
-        while True:
-            time.sleep(POLL)
-            self._joints.read()  # either controller's silence stops both
-            self._fingers.read()
-            reading = controller.read()
-            if reading.time != newest:
-                newest = reading.time
-                yield reading
-            check()
-            if abs(newest - started) > allowed:
-                raise HardwareFault(
-                    f"{failure} after {allowed:.1f} s: it may be blocked, or its controller inactive"
-                )
+    def _read(self) -> Reading:
+        return self._controller.read(self._planner().kinematics.joints)
 
-    def _pose_at(self, reading: Reading) -> Pose:
-        return pose_of(self._kinematics.forward(reading.positions))
 
-    def _closure(self, reading: Reading) -> float:
-        """0 when open, 1 when closed on nothing."""
-        gripper = self._gripper
-        return float(reading.positions.mean() - gripper.open) / (gripper.closed - gripper.open)
+class Stall:
+    """Tells a move that has stopped from one that a speed slider has stretched, which may take any time."""
+
+    def __init__(self, seconds: float, patience: float) -> None:
+        self._due, self._patience = seconds + patience, patience
+        self._nearest, self._advanced_at = math.inf, 0.0
+        self._changed = Reading(0.0, np.empty(0))
+
+    def check(self, reading: Reading, left: float) -> None:
+        """HardwareFault if the arm, with `left` metres to go, has got no nearer for too long."""
+        if left < self._nearest - PROGRESS:
+            self._nearest, self._advanced_at = left, reading.time
+        if not np.array_equal(reading.positions, self._changed.positions):
+            self._changed = reading
+        failure = f"the arm has not arrived, and is {left * 1000:.1f} mm short"
+        if reading.time > self._changed.time + self._patience:
+            raise HardwareFault(f"{failure}: {FROZEN}")
+        if reading.time > max(self._due, self._advanced_at + self._patience):
+            raise HardwareFault(f"{failure}: it may be blocked or paused, or cannot keep to arm.tolerance")
 
 
 def _distance_from_line(pose: Pose, start: Pose, end: Pose) -> float:

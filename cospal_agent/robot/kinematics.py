@@ -1,85 +1,82 @@
-"""An arm's kinematics, from its URDF through ikpy."""
+"""An arm's kinematics, from its URDF."""
 
 import math
-from pathlib import Path
-from xml.etree import ElementTree
+from typing import Literal
 
 import numpy as np
-from ikpy.chain import Chain
-from ikpy.link import URDFLink
-from ikpy.urdf.URDF import get_urdf_parameters
 
-from cospal_agent.robot.settings import BUILT_IN_ARMS
+from cospal_agent.robot.urdf import MOVING, Joint, Urdf
 from lab_common.errors import InputError
-from lab_common.files import user_path
 
-MAX_URDF_BYTES = 10_000_000
 NEWTON_STEPS = 30
 PRECISION = 1e-5  # metres and radians
-
-
-def urdf_joints(path: Path, base_link: str, tool_link: str) -> list[ElementTree.Element]:
-    """The URDF's joints from the base to the tool, fixed ones too."""
-    if path.stat().st_size > MAX_URDF_BYTES:
-        raise InputError(f"{path}: larger than the limit of {MAX_URDF_BYTES:,} bytes")
-    try:
-        robot = ElementTree.parse(path).getroot()
-    except ElementTree.ParseError as error:
-        raise InputError(f"{path}: not a URDF: {error}") from None
-    if any("xacro" in element.tag for element in robot.iter()):
-        raise InputError(f"{path}: this is a xacro file; expand it first with `xacro FILE > arm.urdf`")
-    above = {child.get("link"): joint for joint in robot.findall("joint") for child in joint.findall("child")}
-    joints: list[ElementTree.Element] = []
-    link: str | None = tool_link
-    while link != base_link:
-        joint = above.pop(link, None)
-        if joint is None or (parent := joint.find("parent")) is None:
-            raise InputError(f"{path}: no chain of joints leads from link {base_link} to link {tool_link}")
-        joints.insert(0, joint)
-        link = parent.get("link")
-    return joints
+# Five joints point the tool down only as exactly as the URDF's rounded angles allow. The position then comes
+# first, and the tool may lean a little.
+LEAN_WEIGHT = 0.003  # metres that count as much as a radian
+MAX_LEAN_ERROR = 0.01  # radians
 
 
 class Kinematics:
-    """Frames are 4 x 4 matrices in the base link's frame; the tip is `tool_length` along the tool's z."""
+    """Frames are 4 x 4 matrices in the base link's frame. `urdf` may be a path, or a built-in arm's name.
+
+    The tip lies `tool_length` along the tool link's z, and `offset` along `closing_axis`, the axis of that
+    link along which the fingers close. The tip's own y is that axis.
+    """
 
     def __init__(
-        self, urdf: str, base_link: str = "base_link", tool_link: str = "tool0", tool_length: float = 0.0
+        self,
+        urdf: str | Urdf,
+        base_link: str = "base_link",
+        tool_link: str = "tool0",
+        tool_length: float = 0.0,
+        closing_axis: Literal["x", "y"] = "y",
+        offset: float = 0.0,
     ) -> None:
-        path = BUILT_IN_ARMS.get(urdf) or user_path(urdf)
-        joints = urdf_joints(path, base_link, tool_link)
-        try:
-            route = [base_link]
-            for joint in joints:
-                route += [joint.attrib["name"], joint.findall("child")[0].attrib["link"]]
-            links = get_urdf_parameters(str(path), route, symbolic=False)[: len(joints)]
-            for link in links:
-                if any(
-                    v.shape != (3,) or not np.isfinite(v).all()
-                    for v in (link.origin_translation, link.origin_orientation)
-                ):
-                    raise ValueError(
-                        f"the origin of joint {link.name} needs three finite numbers in xyz and rpy"
-                    )
-            self.speed_limits = np.array([_speed_limit(j) for j in joints if j.get("type") != "fixed"])
-        except (ValueError, KeyError) as error:
-            raise InputError(f"{path}: {error}") from None
-        tip = URDFLink("tip", [0, 0, tool_length], [0, 0, 0], joint_type="fixed", use_symbolic_matrix=False)
-        self._moving = np.array([link.joint_type != "fixed" for link in [*links, tip]])
-        self._chain = Chain([*links, tip], active_links_mask=self._moving)
-        moving = [link for link in links if link.joint_type != "fixed"]
-        if len(moving) < 4:
-            raise InputError(f"{path}: {len(moving)} joints move {tool_link}; placing a piece takes four")
-        self.joints: list[str] = [link.name for link in moving]
-        self.lower, self.upper = np.array([link.bounds for link in moving]).T
-        self._slides = np.array([link.has_translation for link in moving])[:, None]
-        self._axes = np.array(
-            [link.translation if link.has_translation else link.rotation for link in moving]
-        )
+        self.urdf = Urdf.load(urdf) if isinstance(urdf, str) else urdf
+        self.base_link, self.tool_link = base_link, tool_link
+        self.chain: list[Joint] = []  # the moving joints, each with its origin in the frame of the one before
+        fixed = np.eye(4)
+        for joint in self.urdf.chain(base_link, tool_link):
+            fixed = fixed @ joint.origin
+            if joint.kind != "fixed":
+                self._check(joint)
+                self.chain.append(joint._replace(origin=fixed))
+                fixed = np.eye(4)
+        if len(self.chain) < 4:
+            raise InputError(
+                f"{self.urdf.source}: {len(self.chain)} joints move {tool_link}; placing a piece takes four"
+            )
+        turn = np.eye(4)[:, [1, 0, 2, 3]] * (-1, 1, 1, 1) if closing_axis == "x" else np.eye(4)
+        self.tool_length = tool_length
+        self.tip = fixed @ turn  # in the frame of the last moving link
+        self.tip[:, 3] = self.tip @ (0, offset, tool_length, 1)
+
+        self.joints = [joint.name for joint in self.chain]
+        self.lower, self.upper, self.speed_limits = np.array(
+            [(j.lower, j.upper, j.speed) for j in self.chain]
+        ).T
+        self._slides = np.array([joint.kind == "prismatic" for joint in self.chain])
+        self._axes = np.array([joint.axis for joint in self.chain])
+        # Rodrigues' formula: a joint at q has the frame origin + sin(q) first + (1 - cos(q)) second.
+        twists = np.zeros((len(self.chain), 4, 4))
+        twists[~self._slides, :3, :3] = np.cross(np.eye(3), self._axes[~self._slides, None])
+        twists[self._slides, :3, 3] = self._axes[self._slides]
+        self._origins = np.array([joint.origin for joint in self.chain])
+        self._first, self._second = self._origins @ twists, self._origins @ twists @ twists
+
+    def frames(self, positions: np.ndarray) -> np.ndarray:
+        """The frames of the base and of each moving link: (..., joints) gives (..., 1 + joints, 4, 4)."""
+        sines = np.where(self._slides, positions, np.sin(positions))[..., None, None]
+        steps = self._origins + sines * self._first + (1 - np.cos(positions))[..., None, None] * self._second
+        frames = np.empty((*steps.shape[:-3], len(self.chain) + 1, 4, 4))
+        frames[..., 0, :, :] = np.eye(4)
+        for n in range(len(self.chain)):
+            frames[..., n + 1, :, :] = frames[..., n, :, :] @ steps[..., n, :, :]
+        return frames
 
     def forward(self, positions: np.ndarray) -> np.ndarray:
         """The frame of the tip."""
-        return self._frames(positions)[-1]
+        return self.frames(positions)[..., -1, :, :] @ self.tip
 
     def inverse(self, target: np.ndarray, near: np.ndarray) -> np.ndarray | None:
         """Joint positions that put the tip at `target`, or None. Limits are the caller's to check.
@@ -88,32 +85,49 @@ class Kinematics:
         """
         positions = near
         for _ in range(NEWTON_STEPS):
-            frames = self._frames(positions)
-            tip = frames[-1]
+            frames = self.frames(positions)
+            tip = frames[-1] @ self.tip
             turn = target[:3, :3] @ tip[:3, :3].T
-            sine = (turn - turn.T)[[2, 0, 1], [1, 2, 0]] / 2
-            error = np.concatenate([target[:3, 3] - tip[:3, 3], sine])
-            if np.abs(error).max() < PRECISION:
-                return positions if turn.trace() > 0 else None  # half a turn also has no sine
-            step = np.linalg.lstsq(self._jacobian(frames), error, rcond=1e-4)[0]
-            positions = positions + step / max(1.0, 2 * np.abs(step).max())
+            shift, sine = target[:3, 3] - tip[:3, 3], (turn - turn.T)[[2, 0, 1], [1, 2, 0]] / 2
+            error = np.concatenate([shift, LEAN_WEIGHT * sine])
+            jacobian = self._jacobian(frames)
+            step = np.linalg.lstsq(jacobian, error, rcond=1e-7)[0]
+            size = np.abs(step).max()
+            positions = positions + step / max(1.0, 2 * size)
+            if size**2 < PRECISION / 4:  # what such a step misses goes with its square
+                left = np.abs(error - jacobian @ step)
+                is_there = left[:3].max() < PRECISION and left[3:].max() < LEAN_WEIGHT * MAX_LEAN_ERROR
+                return positions if is_there and turn.trace() > 0 else None  # half a turn also has no sine
         return None
 
-    def _frames(self, positions: np.ndarray) -> np.ndarray:
-        every = np.zeros(len(self._moving))
-        every[self._moving] = positions
-        return np.array(self._chain.forward_kinematics(every, full_kinematics=True))
+    def relaxed(self, positions: np.ndarray, share: float) -> np.ndarray:
+        """`positions`, taken a `share` of the way to the middle of the joints' ranges without moving the tip.
+
+        Only an arm with more than six joints can do that. If it does not, each round trip leaves its elbow
+        a little further out, until a joint meets its limit.
+        """
+        if len(self.chain) <= 6:
+            return positions
+        lower, upper = np.nan_to_num([self.lower, self.upper], neginf=-math.tau, posinf=math.tau)
+        spare = np.linalg.svd(self._jacobian(self.frames(positions)))[2][6:].T  # motions that keep the tip
+        spans, errors = upper - lower, (lower + upper) / 2 - positions
+        return (
+            positions + share * spare @ np.linalg.lstsq(spare / spans[:, None], errors / spans, rcond=None)[0]
+        )
 
     def _jacobian(self, frames: np.ndarray) -> np.ndarray:
-        joints = frames[self._moving]
-        axes = np.einsum("nij,nj->ni", joints[:, :3, :3], self._axes)
-        sweeps = np.cross(axes, frames[-1, :3, 3] - joints[:, :3, 3])
-        return np.hstack([np.where(self._slides, axes, sweeps), np.where(self._slides, 0, axes)]).T
+        """Rows for the tip's position, and then for its weighted lean; a column for each joint."""
+        x, y, z = axes = np.einsum("nij,nj->in", frames[1:, :3, :3], self._axes)
+        u, v, w = (frames[-1, :3] @ self.tip[:, 3] - frames[1:, :3, 3]).T
+        sweeps = (y * w - z * v, z * u - x * w, x * v - y * u)
+        return np.concatenate([np.where(self._slides, axes, sweeps), axes * ~self._slides * LEAN_WEIGHT])
 
-
-def _speed_limit(joint: ElementTree.Element) -> float:
-    limit = joint.find("limit")
-    speed = 0.0 if limit is None else float(limit.get("velocity", 0))
-    if not 0 < speed < math.inf:
-        raise ValueError(f"joint {joint.get('name')} needs a <limit> with a velocity")
-    return speed
+    def _check(self, joint: Joint) -> None:
+        if joint.kind not in MOVING:
+            raise InputError(f"{self.urdf.source}: joint {joint.name} is {joint.kind}; it must turn or slide")
+        if not 0 < joint.speed < math.inf:
+            raise InputError(f"{self.urdf.source}: joint {joint.name} needs a <limit> with a velocity")
+        if not joint.lower < joint.upper:
+            raise InputError(
+                f"{self.urdf.source}: joint {joint.name} needs a lower limit below its upper one"
+            )

@@ -1,9 +1,9 @@
 """The parameters of a physical world. Lengths are in metres, and angles of poses in degrees."""
 
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Literal, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from cospal_agent.games.sorter.board import SYMMETRIES
 from lab_common.errors import InputError
@@ -11,7 +11,7 @@ from lab_common.settings import Settings
 
 T = TypeVar("T")
 
-BUILT_IN_ARMS = {name: Path(__file__).parent / "data" / f"{name}.urdf" for name in ("ur3e", "ur5e")}
+MAX_BOX = 20  # metres from the base; a larger number is in millimetres by mistake
 
 
 def required(value: T | None, name: str) -> T:
@@ -106,14 +106,38 @@ class MotionSettings(Settings):
     reshuffle: Literal["arm", "operator"] = Field(default="arm", description="Who rearranges the board")
     reshuffle_moves: int = Field(default=3, ge=1, description="Pieces that the arm moves in one reshuffle")
     reset_service: str = Field(default="", description="A simulator's Trigger that puts lost pieces back")
+    boxes: list[str] = Field(
+        default=[],
+        max_length=100,
+        description="What to keep clear of: name = x y z x y z, two opposite corners in the arm's frame",
+    )
+    single_step: bool = Field(default=False, description="Show each move, and wait for step")
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        list(self.box_corners())
+        return self
+
+    def box_corners(self) -> Iterator[tuple[str, list[float], list[float]]]:
+        for entry in self.boxes:
+            name, _, corners = entry.rpartition("=")
+            try:
+                numbers = [float(word) for word in corners.replace(",", " ").split()]
+            except ValueError:
+                numbers = []
+            if not name.strip() or len(numbers) != 6 or not all(abs(n) < MAX_BOX for n in numbers):
+                raise ValueError(f"write a box as name = x y z x y z, in metres, not {entry!r}")
+            yield name.strip(), numbers[:3], numbers[3:]
 
 
 class JointArmSettings(Settings):
-    """An arm under ros2_control, with one trajectory controller for its joints and one for its gripper."""
+    """An arm whose joints are under one trajectory controller."""
 
     urdf: str = Field(
-        default="", description="Path of the arm's URDF, or ur3e or ur5e for nominal sizes. Required"
+        default="",
+        description="Path of a URDF, or fr3, so101, ur3e or ur5e for nominal sizes; else the topic's",
     )
+    description_topic: str = Field(default="robot_description", description="The URDF, if urdf is not given")
     base_link: str = Field(
         default="base_link", description="The link whose frame is the arm's frame; z is up"
     )
@@ -121,13 +145,20 @@ class JointArmSettings(Settings):
         default="tool0", description="The link that holds the gripper, which points along its z"
     )
     tool_length: float | None = Field(
-        default=None, ge=0, description="From tool_link to the fingertips, m. Required"
+        default=None, ge=0, description="From tool_link to the open fingertips, m. Required"
+    )
+    link_radius: float = Field(
+        default=0.05, gt=0, le=1, description="Of links for which the URDF has no collision shape, m"
     )
     trajectory_topic: str = Field(
-        default="joint_trajectory_controller/joint_trajectory", description="JointTrajectory for the arm"
+        default="joint_trajectory_controller/joint_trajectory",
+        description="The controller's topic; the action beside it is used if it can be",
     )
     joint_states_topic: str = Field(
         default="joint_states", description="JointState of the arm and the gripper"
+    )
+    program_topic: str = Field(
+        default="", description="Bool that says whether a pendant's program is running"
     )
     acceleration: float = Field(
         default=0.5, gt=0, le=20, description="Top acceleration of the gripper, m/s^2"
@@ -139,15 +170,19 @@ class JointArmSettings(Settings):
     path_tolerance: float = Field(
         default=0.01, gt=0, description="Halt when this far off the commanded line, m"
     )
-    late_after: float = Field(default=2.0, gt=0, description="Halt when a move is this long overdue, s")
+    late_after: float = Field(default=2.0, gt=0, description="Halt when a move has stalled for this long, s")
     stale_after: float = Field(
         default=0.25, gt=0, description="Halt when a joint has had no state for this long, s"
     )
 
 
 class GripperSettings(Settings):
+    """The defaults are those of the gripper in Gazebo."""
+
+    action: str = Field(default="", description="A GripperCommand or ParallelGripperCommand action")
     trajectory_topic: str = Field(
-        default="gripper_controller/joint_trajectory", description="JointTrajectory for the gripper"
+        default="gripper_controller/joint_trajectory",
+        description="Without action, a trajectory controller's topic",
     )
     joints: list[str] = Field(
         default=["left_finger_joint", "right_finger_joint"],
@@ -155,8 +190,30 @@ class GripperSettings(Settings):
         description="The controller's joints",
     )
     open: float = Field(default=0.022, description="Position of each joint when open, in the joint's unit")
-    closed: float = Field(default=0.002, description="Position commanded to grip: somewhat past contact")
+    closed: float = Field(
+        default=0.002, description="Position commanded to grip: past contact by a fifth of the stroke or more"
+    )
     seconds: float = Field(default=0.5, gt=0, description="Time to open or close, s")
+    effort: float = Field(default=20.0, gt=0, description="The most force that action may use, N")
+    axis: Literal["x", "y"] = Field(
+        default="y", description="The axis of arm.tool_link along which it closes"
+    )
+    advance: float = Field(
+        default=0.0, ge=0, le=0.1, description="How far the fingertips move forwards as they close, m"
+    )
+    offset: float = Field(
+        default=0.0, ge=-0.1, le=0.1, description="Where a held piece's centre is along axis, m"
+    )
+    standoff: float = Field(
+        default=0.0, ge=-0.01, le=0.01, description="How far a fixed jaw backs off along axis while open, m"
+    )
+    fingers: tuple[PositiveFloat, PositiveFloat, PositiveFloat] = Field(
+        default=(0.056, 0.016, 0.05),
+        description="Unless the URDF has them: the open fingers' width, thickness and length, m",
+    )
+    palm: tuple[PositiveFloat, PositiveFloat] = Field(
+        default=(0.06, 0.03), description="Likewise, the width and thickness of the rest, m"
+    )
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.interpolate import CubicSpline
+from scipy.interpolate import CubicHermiteSpline, CubicSpline
 from scipy.spatial.transform import Rotation
 
-from cospal_agent.robot.arm import Pose
+from cospal_agent.robot.arm import Pose, Refused
 from cospal_agent.robot.kinematics import Kinematics
-from cospal_agent.world import HardwareFault
 
 KNOT_SPACING = 0.04  # metres of line between solutions of the inverse kinematics
 LEVER = 0.1  # metres: a turn of the wrist counts as the travel of a point this far from its axis
 MAX_JUMP = 0.8  # radians between knots; more means that the line passes a singularity
+RELAXING = 0.15  # metres of line over which a spare joint goes most of the way back to its best posture
 
 
 class Trajectory(NamedTuple):
@@ -24,6 +24,11 @@ class Trajectory(NamedTuple):
     times: np.ndarray
     positions: np.ndarray
     velocities: np.ndarray
+
+    def through(self, start: np.ndarray, count: int) -> np.ndarray:
+        """`count` rows of joint positions at even times, as a controller makes them from `start`."""
+        curve = CubicHermiteSpline([0, *self.times], [start, *self.positions], [0 * start, *self.velocities])
+        return curve(np.linspace(0, self.times[-1], count))
 
     @classmethod
     def to_rest_at(cls, joints: Sequence[str], positions: np.ndarray, seconds: float) -> "Trajectory":
@@ -46,15 +51,22 @@ def frame_of(pose: Pose) -> np.ndarray:
     return np.array([[cos, sin, 0, pose.x], [sin, -cos, 0, pose.y], [0, 0, -1, pose.z], [0, 0, 0, 1]])
 
 
-def straight_line(kinematics: Kinematics, start: np.ndarray, target: Pose, limits: Limits) -> Trajectory:
-    """From rest at the joint positions `start` to rest at `target`. HardwareFault if the arm cannot."""
+def straight_line(
+    kinematics: Kinematics, start: np.ndarray, target: Pose, limits: Limits, turn: float | None = None
+) -> Trajectory:
+    """From rest at the joint positions `start` to rest at `target`. Refused if the arm cannot.
+
+    `turn` is the change of yaw, for a caller that knows which way round the wrist should go.
+    """
     frame = kinematics.forward(start)
     here = pose_of(frame)
-    if abs(turn := target.yaw - here.yaw) > 1.5 * math.pi:  # the same yaw, seen across the seam at pi
-        target = target._replace(yaw=here.yaw + math.remainder(turn, math.tau))
+    if turn is None and abs(turn := target.yaw - here.yaw) > 1.5 * math.pi:
+        turn = math.remainder(turn, math.tau)  # the same yaw, seen across the seam at pi
+    target = target._replace(yaw=here.yaw + turn)
     length = max(math.dist(here[:3], target[:3]), LEVER * abs(target.yaw - here.yaw), 1e-3)
     knots = np.linspace(0, 1, max(3, math.ceil(length / KNOT_SPACING) + 1))
-    path = CubicSpline(knots, _follow(kinematics, start, _frames_along(frame, target, knots[1:]), target))
+    frames, relaxing = _frames_along(frame, target, knots[1:]), -math.expm1(-length * knots[1] / RELAXING)
+    path = CubicSpline(knots, _follow(kinematics, start, frames, relaxing, target))
 
     # Progress along the line is 3t^2 - 2t^3, whose slope peaks at 1.5, and whose curvature at 6.
     t = np.linspace(0, 1, 4 * len(knots) + 1)
@@ -62,7 +74,7 @@ def straight_line(kinematics: Kinematics, start: np.ndarray, target: Pose, limit
     positions, rates = path(progress), path(progress, 1) * (6 * t * (1 - t))[:, None]
     outside = ((positions < kinematics.lower) | (positions > kinematics.upper)).any(axis=0)
     if outside.any():
-        raise HardwareFault(f"{kinematics.joints[outside.argmax()]} would pass its limit {_going(target)}")
+        raise Refused(f"{kinematics.joints[outside.argmax()]} would pass its limit {target.on_the_way()}")
     seconds = max(
         1.5 * length / limits.speed,
         math.sqrt(6 * length / limits.acceleration),
@@ -82,16 +94,14 @@ def _frames_along(start: np.ndarray, target: Pose, shares: np.ndarray) -> np.nda
     return frames
 
 
-def _follow(kinematics: Kinematics, start: np.ndarray, frames: np.ndarray, target: Pose) -> np.ndarray:
+def _follow(
+    kinematics: Kinematics, start: np.ndarray, frames: np.ndarray, relaxing: float, target: Pose
+) -> np.ndarray:
     rows = [start]
     for frame in frames:
-        guess = 2 * rows[-1] - rows[-2] if len(rows) > 1 else start
+        guess = kinematics.relaxed(rows[-1], relaxing)
         positions = kinematics.inverse(frame, guess)
         if positions is None or np.abs(positions - rows[-1]).max() > MAX_JUMP:
-            raise HardwareFault(f"the arm cannot reach with its tool pointing down {_going(target)}")
+            raise Refused(f"the arm cannot reach with its tool pointing down {target.on_the_way()}")
         rows.append(positions)
     return np.array(rows)
-
-
-def _going(target: Pose) -> str:
-    return f"on the way to x = {target.x:.3f} m, y = {target.y:.3f} m, z = {target.z:.3f} m"

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from cospal_agent.games.sorter.board import Board
-from cospal_agent.robot.arm import Pose
+from cospal_agent.robot.arm import PointPreview, Pose
 from cospal_agent.robot.settings import TableSettings
 from cospal_agent.robot.tracking import Sighting
 from cospal_agent.world import HardwareFault
@@ -89,7 +89,7 @@ class FakeRig:
     TRACKER_POSE = (-0.2, 0.5, 1.0, 170.0, 10.0, -60.0)
 
     def __init__(self, table, wrist=True):
-        self.table, self.wrist, self.time, self.steps, self.blind = table, wrist, 0.0, 0, False
+        self.table, self.has_wrist, self.time, self.steps, self.blind = table, wrist, 0.0, 0, False
         self.on_step = lambda: None
         self._arm_axes = Rotation.from_euler("z", self.ARM_POSE[3], degrees=True).as_matrix()
         self._tracker_axes = Rotation.from_euler("xyz", self.TRACKER_POSE[3:], degrees=True)
@@ -99,11 +99,11 @@ class FakeRig:
         check()
 
     def pose(self):
-        yaw = self.table.hand[3] + math.radians(self.ARM_POSE[3]) if self.wrist else 0.0
+        yaw = self.table.hand[3] + math.radians(self.ARM_POSE[3]) if self.has_wrist else 0.0
         return Pose(*(self._arm_axes @ self.table.hand[:3] + self.ARM_POSE[:3]), yaw)
 
     def move(self, target, speed, check):
-        yaw = target.yaw - math.radians(self.ARM_POSE[3]) if self.wrist else self.table.hand[3]
+        yaw = target.yaw - math.radians(self.ARM_POSE[3]) if self.has_wrist else self.table.hand[3]
         goal = [*(np.subtract(target[:3], self.ARM_POSE[:3]) @ self._arm_axes), yaw]
         points = np.linspace(self.table.hand, goal, 2 + int(math.dist(goal[:3], self.table.hand[:3]) / 0.03))
         for point in points[1:]:
@@ -115,6 +115,15 @@ class FakeRig:
         check()
         self.table.set_fingers(closed)
         self._step()
+
+    def holds(self):
+        return self.table.held is not None
+
+    def avoid(self, obstacles):
+        pass
+
+    def preview(self):
+        return PointPreview(self.pose())
 
     def health(self):
         return Health("arm", Level.OK, "fake")

@@ -11,8 +11,8 @@ from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.arm import Pose
 from cospal_agent.robot.gazebo.scene import LARGEST, ORIGIN
 from cospal_agent.robot.kinematics import Kinematics
-from cospal_agent.robot.settings import BUILT_IN_ARMS
 from cospal_agent.robot.trajectory import Limits, frame_of, pose_of, straight_line
+from cospal_agent.robot.urdf import BUILT_IN_ARMS
 from cospal_agent.world import HardwareFault
 from lab_common.errors import InputError
 

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from cospal_agent.robot.gazebo import sdf
 from cospal_agent.robot.gazebo.sdf import tag, text
-from cospal_agent.robot.settings import BUILT_IN_ARMS
+from cospal_agent.robot.urdf import BUILT_IN_ARMS
 
 QUARTER = math.pi / 2
 

@@ -1,19 +1,26 @@
 """A physical world on a node's topics."""
 
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from rclpy.exceptions import NameValidationException
 from rclpy.node import Node
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.arm import POLL, Arm, Check
+from cospal_agent.robot.gripper import JointGripper
 from cospal_agent.robot.joint_arm import JointArm
-from cospal_agent.robot.kinematics import Kinematics
-from cospal_agent.robot.ros.controllers import TopicController
-from cospal_agent.robot.ros.feeds import JointFeed
+from cospal_agent.robot.planning import Planner
+from cospal_agent.robot.ros.controllers import GripperController, TrajectoryController
+from cospal_agent.robot.ros.feeds import JointFeed, Latched
 from cospal_agent.robot.ros.perception_topics import connect_perception
 from cospal_agent.robot.settings import PhysicalSettings, required
+from cospal_agent.robot.surroundings import listed_boxes
+from cospal_agent.robot.urdf import Urdf
 from cospal_agent.robot.world import PhysicalWorld
 from cospal_agent.world import HardwareFault
 from lab_common.errors import InputError
@@ -25,29 +32,72 @@ def physical_world(
     node: Node, settings: PhysicalSettings, board: Board, arm: Arm | None = None, seed: int = 0
 ) -> PhysicalWorld:
     """The world of `arm`, or without one, of the ros2_control arm in `settings`."""
-    try:
+    with _valid_names():
         joints = None
         if arm is None:
             arm, joints = _joint_arm(node, settings)
         perception = connect_perception(node, settings, board, joints)
         reset = _Reset(node, settings.motion.reset_service) if settings.motion.reset_service else None
+    return PhysicalWorld(board, arm, perception, settings, seed, reset)
+
+
+def connect_arm(node: Node, settings: PhysicalSettings) -> JointArm:
+    """The ros2_control arm with no board. It keeps clear of itself and of the listed boxes."""
+    with _valid_names():
+        return _joint_arm(node, settings)[0]
+
+
+@contextmanager
+def _valid_names() -> Iterator[None]:
+    try:
+        yield
     except NameValidationException as error:
         raise InputError(f"parameters: {' '.join(str(error).split())}") from None
-    return PhysicalWorld(board, arm, perception, settings, seed, reset)
 
 
 def _joint_arm(node: Node, settings: PhysicalSettings) -> tuple[JointArm, JointFeed]:
     arm, gripper = settings.arm, settings.gripper
-    kinematics = Kinematics(
-        required(arm.urdf, "arm.urdf"),
-        arm.base_link,
-        arm.tool_link,
-        required(arm.tool_length, "arm.tool_length"),
+    required(arm.tool_length, "arm.tool_length")
+    states = JointFeed(node, arm.joint_states_topic, arm.stale_after)
+    fingers = (
+        GripperController(node, gripper, states)
+        if gripper.action
+        else TrajectoryController(node, gripper.trajectory_topic, states)
     )
-    states = JointFeed(node, arm.joint_states_topic, [*kinematics.joints, *gripper.joints])
-    joints = TopicController(node, arm.trajectory_topic, states, kinematics.joints, arm.stale_after)
-    fingers = TopicController(node, gripper.trajectory_topic, states, gripper.joints, arm.stale_after)
-    return JointArm(kinematics, joints, fingers, arm, gripper), states
+    joint_arm = JointArm(
+        _Description(node, settings),
+        TrajectoryController(node, arm.trajectory_topic, states, arm.program_topic),
+        JointGripper(fingers, gripper, arm.late_after),
+        arm,
+    )
+    joint_arm.avoid(listed_boxes(settings.motion))
+    return joint_arm, states
+
+
+class _Description:
+    """Gives the planner for the URDF in a file, or for the newest that the arm's driver has published."""
+
+    def __init__(self, node: Node, settings: PhysicalSettings) -> None:
+        arm, self._settings = settings.arm, settings
+        self._planner = Planner(Urdf.load(arm.urdf), settings) if arm.urdf else None
+        self._topic = None if arm.urdf else Latched(node, String, arm.description_topic)
+        self._lock, self._message, self._fault = threading.Lock(), None, ""
+
+    def __call__(self) -> Planner:
+        with self._lock:
+            if self._topic and (message := self._topic.newest()) is None:
+                raise HardwareFault(
+                    f"no URDF has come on {self._topic.topic}: start the driver, or set arm.urdf"
+                )
+            if self._topic and message is not self._message:
+                self._message, self._planner = message, None
+                try:
+                    self._planner = Planner(Urdf.parse(message.data, self._topic.topic), self._settings)
+                except InputError as error:
+                    self._fault = str(error)
+            if self._planner is None:
+                raise HardwareFault(self._fault)
+            return self._planner
 
 
 class _Reset:

@@ -8,13 +8,15 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+import numpy as np
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 
+from cospal_agent.robot.joint_control import Reading
 from cospal_agent.world import HardwareFault
-from lab_common.node import Polled
+from lab_common.node import LATCHED, Polled
 
 
 class Heard(NamedTuple):
@@ -50,17 +52,17 @@ class Feed:
 
     def newest(self) -> dict[str, Heard]:
         with self._lock:
-            wanted = set(self._names)
+            decoded: set[str] = set()
             for data, info in reversed(self._take()):  # decode no more than the newest of each name
                 message = deserialize_message(data, self._subscription.msg_type)
                 received = info["received_timestamp"] / 1e9
                 stamp = self.stamp(message) or received
                 for name, value in self.values(message):
                     is_repeat = name in self._newest and self._newest[name].stamp == stamp
-                    if name in wanted and not is_repeat:
+                    if name not in decoded and not is_repeat:
                         self._newest[name] = Heard(value, stamp, received)
-                    wanted.discard(name)
-                if not wanted:
+                    decoded.add(name)
+                if decoded.issuperset(self._names):
                     break
             return dict(self._newest)
 
@@ -81,10 +83,18 @@ class Feed:
 
 
 class JointFeed(Feed):
-    def __init__(self, node: Node, topic: str, joints: Sequence[str]) -> None:
-        super().__init__(
-            node, JointState, topic, joints, depth=50
-        )  # an arm and its gripper may publish apart
+    """It follows whichever joints it is asked for, since the arm's are known only once its URDF has come."""
+
+    def __init__(self, node: Node, topic: str, stale_after: float) -> None:
+        super().__init__(node, JointState, topic, [], depth=50)  # an arm and its gripper may publish apart
+        self._stale_after = stale_after
+
+    def read(self, joints: Sequence[str]) -> Reading:
+        """The state of these joints. HardwareFault if one is missing or stale."""
+        with self._lock:
+            self._names = list({*self._names, *joints})
+        heard = self.fresh(joints, self._stale_after)
+        return Reading(min(joint.stamp for joint in heard), np.array([joint.value for joint in heard]))
 
     def values(self, message: JointState) -> Iterator[tuple[str, float]]:
         pairs = zip(message.name, message.position, strict=False)
@@ -94,3 +104,20 @@ class JointFeed(Feed):
         """The time by the arm's clock, which is a simulator's too."""
         heard = max(self.newest().values(), key=lambda heard: heard.received, default=None)
         return time.time() + (heard.stamp - heard.received if heard else 0)
+
+
+class Latched:
+    """The last message on a topic whose publisher keeps it for latecomers."""
+
+    def __init__(self, node: Node, kind: type, topic: str) -> None:
+        self._subscription = node.create_subscription(
+            kind, topic, lambda _: None, LATCHED, callback_group=Polled()
+        )
+        self.topic: str = self._subscription.topic_name
+        self._lock, self._newest = threading.Lock(), None
+
+    def newest(self) -> Any:
+        with self._lock, self._subscription.handle:
+            if taken := self._subscription.handle.take_message(self._subscription.msg_type, False):
+                self._newest = taken[0]
+            return self._newest
