@@ -24,6 +24,7 @@ setup(
         "aiohttp>=3.9",
         "jinja2>=3.1",
         "lz4>=4",
+        "manifold3d>=3",
         "matplotlib>=3.8",
         "mcap>=1.2",
         "networkx>=2.8",

@@ -45,8 +45,8 @@ class Geometry:
         return {(x, y): complex(x - 0.5, y - 0.5) * self.table.pitch for x, y in places}
 
     def hole(self, hole: Hole) -> Outline:
-        centre = complex(*hole.cell) * DRAWN_PITCH
-        return [corner * self.scale for corner in hole_outline(hole.kind, centre, hole.orientation * STEP)]
+        kind, centre = hole.kind if hole.kind in SHAPES else "circle", complex(*hole.cell) * DRAWN_PITCH
+        return [corner * self.scale for corner in hole_outline(kind, centre, hole.orientation * STEP)]
 
     def outline(self, kind: str) -> Outline:
         """A plate at orientation 0, around its centre. A kind with no shape of its own is round."""

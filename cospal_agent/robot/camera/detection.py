@@ -1,17 +1,21 @@
 """Finding tags in a picture. ArUco proposes them, and the fit of each pattern confirms and places it."""
 
+import math
 from collections.abc import Collection
+from itertools import cycle
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from cospal_agent.robot.camera.alignment import align
-from cospal_agent.robot.camera.tags import DICTIONARY, pattern
+from cospal_agent.robot.camera.tags import DICTIONARY, INKED, MODULES, pattern
 
-SMALLEST = 12  # pixels across a black square; below two to a module, no tag can be read
-ENOUGH = 30  # pixels across a black square; the picture is searched at a size that gives no more
+GUESSES = (1 / 55, 1 / 25, 1 / 110, 1 / 12)  # at a tag's side, as shares of the picture's width
+SMALLEST, LARGEST = 0.6, 2.0  # the sides that are sought, as multiples of the expected one
+ENOUGH = 42  # pixels across a black square; a picture with more is searched at half its size, or less
 GUESSED_BITS = 2  # ArUco may correct this many, since the fit throws out a wrong guess
+DARKER = (255 * (np.arange(256) / 255) ** 1.5).astype(np.uint8)  # blur makes white swell into black
 
 
 class Detection(NamedTuple):
@@ -24,20 +28,30 @@ class Detection(NamedTuple):
 
 
 class Detector:
-    """Finds the tags `ids`, and no others."""
+    """Finds the tags `ids`, at about the size that they had in the last frame. If that fails it guesses."""
 
     def __init__(self, ids: Collection[int]) -> None:
         self._ids = np.array(sorted(ids))
         self._inks = np.array([pattern(tag)[1:-1, 1:-1] == 0 for tag in sorted(ids)], np.float32)
         ours = cv2.aruco.Dictionary(DICTIONARY.bytesList[self._ids], DICTIONARY.markerSize, GUESSED_BITS)
         self._aruco = cv2.aruco.ArucoDetector(ours)
+        self._guesses = cycle(GUESSES)
+        self._share = next(self._guesses)
 
-    def detect(self, grey: np.ndarray, side: float | None = None) -> list[tuple[int, Detection]]:
-        """Each tag in the picture, with its id. It is quicker if told their usual `side`, in pixels."""
-        shrink = min(1.0, ENOUGH / side) if side else 1.0
+    def detect(self, grey: np.ndarray) -> list[tuple[int, Detection]]:
+        """Each tag in the picture, with its id."""
+        found = self._seek(grey, self._share * max(grey.shape))
+        sides = [detection.side / max(grey.shape) for _, detection in found]
+        self._share = float(np.median(sides)) if sides else next(self._guesses)
+        return found
+
+    def _seek(self, grey: np.ndarray, side: float) -> list[tuple[int, Detection]]:
+        shrink = 1 / math.ceil(side / ENOUGH)
+        if min(grey.shape) * shrink < MODULES:
+            return []
         small = cv2.resize(grey, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        self._aruco.setDetectorParameters(_parameters(max(small.shape), side and side * shrink))
-        squares, numbers, _ = self._aruco.detectMarkers(small)
+        self._aruco.setDetectorParameters(_parameters(max(small.shape), side * shrink))
+        squares, numbers, _ = self._aruco.detectMarkers(_sharpened(small, side * shrink / INKED))
         if not squares:
             return []
         numbers = numbers.ravel()
@@ -46,15 +60,21 @@ class Detector:
         return [(tag, Detection(square, misfit)) for tag, square, misfit in found if misfit < np.inf]
 
 
-def _parameters(width: int, side: float | None) -> cv2.aruco.DetectorParameters:
+def _sharpened(grey: np.ndarray, module: float) -> np.ndarray:
+    """With detail the size of a module made stronger, and finer noise weaker."""
+    fine, coarse = (cv2.GaussianBlur(grey, (0, 0), share * module) for share in (0.2, 0.6))
+    sharp = cv2.addWeighted(fine, 3, coarse, -2, 0)
+    return cv2.LUT(cv2.normalize(sharp, sharp, 0, 255, cv2.NORM_MINMAX), DARKER)
+
+
+def _parameters(width: int, side: float) -> cv2.aruco.DetectorParameters:
     parameters = cv2.aruco.DetectorParameters()
-    parameters.adaptiveThreshConstant = 12  # grey levels; with fewer, noise makes thousands of outlines
-    parameters.minMarkerPerimeterRate = 4 * (0.6 * side if side else SMALLEST) / width
+    parameters.adaptiveThreshWinSizeMin = parameters.adaptiveThreshWinSizeMax = max(3, int(side / 2) | 1)
+    parameters.adaptiveThreshConstant = 14  # grey levels; with fewer, noise makes thousands of outlines
+    parameters.minMarkerPerimeterRate = 4 * SMALLEST * side / width
+    parameters.maxMarkerPerimeterRate = 4 * LARGEST * side / width
     parameters.perspectiveRemoveIgnoredMarginPerCell = 0.25  # blur mixes the edges of modules
     parameters.polygonalApproxAccuracyRate = 0.06  # and rounds the corners
-    parameters.errorCorrectionRate = 1
     parameters.minMarkerDistanceRate = 0.03  # or the knob's edge would stand in for the tag inside it
-    if side:
-        parameters.maxMarkerPerimeterRate = 4 * 2 * side / width
-        parameters.adaptiveThreshWinSizeMin = parameters.adaptiveThreshWinSizeMax = int(side / 2) | 1
+    parameters.errorCorrectionRate = 1
     return parameters

@@ -60,7 +60,6 @@ class Reader:
         self._board, self._geometry = board, Geometry(board.shape, table)
         self._grid, self.tags = Grid(board, table, settings), Tags(board, self._geometry)
         self._detector = Detector([*self.tags.places, *self.tags.names])
-        self._side: float | None = None  # of the tags in the last frame, pixels
         self._frames: deque[dict[int, Trace]] = deque(maxlen=FRAMES)  # the newest first
         self.detections: list[tuple[int, Detection]] = []  # of the last frame
 
@@ -68,7 +67,6 @@ class Reader:
         try:
             pose, traces = self._trace(grey, lens)
         except Unseen as trouble:
-            self._side = None
             self._frames.clear()
             return View(stamp=stamp, trouble=str(trouble))
         self._frames.appendleft(traces)
@@ -87,7 +85,7 @@ class Reader:
         return View(stamp=stamp, camera=(x, y, z), noise=noise.spread * z, pieces=pieces)
 
     def _trace(self, grey: np.ndarray, lens: Lens) -> tuple[CameraPose, dict[int, Trace]]:
-        self.detections = self._detector.detect(grey, self._side)
+        self.detections = self._detector.detect(grey)
         found, places = dict(self.detections), self.tags.places
         rays = {tag: lens.rays(detection.corners) for tag, detection in found.items()}
         self._check_enough(anchors := [tag for tag in found if tag in places])
@@ -98,7 +96,6 @@ class Reader:
             raise Unseen("the board's tags are not laid out as its shape says, or the calibration is wrong")
         self._check_enough(anchors := [tag for tag, agrees in zip(anchors, agree, strict=True) if agrees])
         pose = CameraPose.fit(at[agree], towards[agree])
-        self._side = float(np.median([found[tag].side for tag in anchors]))
         traces = {}
         for tag in (*anchors, *(found.keys() - places.keys())):
             corners = pose.on_board(rays[tag])

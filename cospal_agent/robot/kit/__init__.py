@@ -1,0 +1,1 @@
+"""What a lab must make: the sheet of tags, and the board and pieces to print."""
