@@ -41,19 +41,23 @@ class Induced(NamedTuple):
 def induce(task: Task, seed: int = 0) -> Induced:
     """Learn from a window of the examples, and widen it by those that the theory then gets wrong."""
     rng = np.random.default_rng(seed)
-    rows = [*task.positives, *task.negatives]
+    target = next(iter(task.positives))
+    rows = [*task.positives[target], *task.negatives[target]]
     values = [value for row in rows for value in row]
-    facts = Facts(task.facts, values)
+    facts = Facts(
+        [(p[0], row) for p in task.bias.background for row in task.bias.background.facts(p)], values
+    )
     examples = facts.code(values).reshape(len(rows), -1)
-    positive = np.arange(len(rows)) < len(task.positives)
-    bias = task.bias
+    positive = np.arange(len(rows)) < len(task.positives[target])
+    bias = task.bias.about(target)
+    bias.noise = bias.noise or 0
     bias.body = [
         mode._replace(
             determinate=mode.name == EQUALS or facts.index(mode.predicate, mode.places("+")).determinate
         )
         for mode in bias.body
     ]
-    space = _Space(bias, facts, task.positives)
+    space = _Space(bias, facts, task.positives[target])
     criteria = Criteria(NOISY_BITS if bias.noise else EXACT_BITS, bias.length, bias.noise, bias.min_positives)
     window, wanted = np.zeros(len(rows), bool), np.ones(len(rows), bool)
     for _ in range(MAX_ROUNDS):

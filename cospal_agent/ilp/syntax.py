@@ -1,28 +1,36 @@
-"""A reader for the part of Prolog that Progol and Aleph tasks are written in."""
+"""Prolog's terms and operators, and how a term is written."""
 
 import re
-import sys
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from lab_common.errors import InputError
-
-MAX_MEGABYTES = 64
-MAX_NESTING = 50
-MAX_TOKENS = 10_000  # in one clause
-MAX_DIGITS = 100
+Predicate = tuple[str, int]  # name and arity
+LIST, CONS = "[]", "[|]"
+MAX_NESTING = 150  # keeps every walk over a term within Python's own limit of recursion
 
 
 class Term(NamedTuple):
-    """A compound term. An atom is a `str`, an integer an `int`, and a list a Term named `[]`."""
+    """A compound term. An atom is a `str`, and an integer an `int`.
+
+    A list is a Term named `LIST`. One whose tail is no list is named `CONS`, and has the tail last.
+    """
 
     name: str
     args: tuple[Any, ...]
 
+    @property
+    def predicate(self) -> Predicate:
+        return self.name, len(self.args)
+
+
+class Pattern(Term):
+    """A compound term with a variable in it."""
+
+    __slots__ = ()
+
 
 class Name(NamedTuple):
-    """A Prolog variable."""
+    """A Prolog variable. One that no file names has a # in its text."""
 
     text: str
 
@@ -40,230 +48,93 @@ class Text(NamedTuple):
     quotes: str = '"'  # keeps it unequal to a Name
 
 
-_PLAIN = r"(?:[a-z][A-Za-z0-9_]*+|[0-9]{1,18}+)"
-_LAYOUT = r"(?:\s++|%[^\n]*+|/\*.*?\*/)*+"
-_SKIP = re.compile(_LAYOUT, re.DOTALL)
-# Nearly every clause of a task is a plain fact, which one match reads whole.
-_FACT = re.compile(
-    rf"([a-z][A-Za-z0-9_]*+)\(({_PLAIN}(?:, ?{_PLAIN}){{0,99}}+)\)\.(?!\S){_LAYOUT}", re.DOTALL
-)
-_TOKEN = re.compile(
-    r"""(?P<end>\.(?![^\s%]))
-    |(?P<real>[0-9]++(?:\.[0-9]++(?:[eE][+-]?[0-9]++)?|[eE][+-]?[0-9]++))
-    |(?P<integer>[0-9]++)
-    |(?P<word>\w++)
-    |(?P<quoted>'(?:[^'\\\n]|\\[^\n]|'')*+')
-    |(?P<text>"(?:[^"\\\n]|\\[^\n]|"")*+")
-    |(?P<symbol>(?!/\*)[-+*/\\^<>=~:.?@\#&$]++|[;!])
-    |(?P<mark>[()\[\],|])""",
-    re.VERBOSE,
-)
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", "'": "'", '"': '"', "`": "`"}
-_INFIX = {
-    **dict.fromkeys([":-", "-->"], 1200),
-    ";": 1100,
-    "->": 1050,
-    ",": 1000,
-    **dict.fromkeys(["=", "\\=", "==", "\\==", "<", ">", "=<", ">=", "=:=", "=\\=", "is"], 700),
-    "+": 500,
-    "-": 500,
-    "*": 400,
-    "/": 400,
-    ":": 200,
+OPEN = frozenset({Name, Pattern})  # the types of terms that are not ground
+
+_STANDARD = {
+    (1200, "xfx"): ":- --> =>",
+    (1200, "fx"): ":- ?-",
+    (1150, "fx"): "dynamic discontiguous initialization meta_predicate module_transparent multifile public "
+    "table thread_initialization thread_local volatile",
+    (1100, "xfy"): "; |",
+    (1050, "xfy"): "-> *->",
+    (1000, "xfy"): ",",
+    (900, "fy"): "\\+ not tnot",
+    (700, "xfx"): "= \\= == \\== < > =< >= =:= =\\= is =.. @< @> @=< @>= =@= \\=@= as #= #\\= #< #> #=< #>=",
+    (500, "yfx"): "+ - /\\ \\/ xor",
+    (400, "yfx"): "* / // mod rem div divmod rdiv tdiv << >>",
+    (200, "xfx"): "**",
+    (200, "xfy"): "^ :",
+    (200, "fy"): "+ - \\ #",
 }
-_PREFIX = {
-    **dict.fromkeys([":-", "?-"], 1200),
-    **dict.fromkeys(["dynamic", "discontiguous", "multifile"], 1150),
-    "\\+": 900,
-    "not": 900,
-    "+": 200,
-    "-": 200,
-    "#": 200,
-}
-# Also those that only other Prologs know: words, and in quotes anything made of symbols.
-_OPERATOR = re.compile(
-    r"as|discontiguous|div|divmod|dynamic|initialization|is|meta_predicate|mod|module_transparent|multifile"
-    r"|not|public|rdiv|rem|table|tdiv|thread_initialization|thread_local|tnot|volatile|xor"
-    r"|'[-+*/\\^<>=~:.?@#&$,;|]+'"
+INFIX, PREFIX = (
+    {name: form for form, names in _STANDARD.items() for name in names.split() if len(form[1]) == size}
+    for size in (3, 2)
 )
+_WRITTEN_BETWEEN = {name for name in INFIX if name not in ("|", ",") and name[0] != "#"}  # in any Prolog
+_SYMBOLS = re.compile(r"'[-+*/\\^<>=~:.?@#&$,;|]+'")
+_ESCAPES = {"\n": "\\n", "\t": "\\t", "\r": "\\r", "\\": "\\\\"}
 
 
-class _Token(NamedTuple):
-    kind: str
-    text: str
-    touches: bool  # no space before it
+def compound(name: str, args: Sequence[Any]) -> Term:
+    """The term, with a list in its one form."""
+    if name == CONS and isinstance(tail := args[-1], Term) and tail.name in (LIST, CONS):
+        name, args = tail.name, (*args[:-1], *tail.args)
+    return (Term if OPEN.isdisjoint(map(type, args)) else Pattern)(name, tuple(args))
 
 
-class Source:
-    """One Prolog file. `error` names the line of the clause last read."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        with path.open("rb") as file:
-            content = file.read(MAX_MEGABYTES * 2**20 + 1)
-        if len(content) > MAX_MEGABYTES * 2**20:
-            raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB")
-        try:
-            self._text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{path}: line {line}: not UTF-8 text; save it as UTF-8") from None
-        self._start = 0
-
-    @property
-    def place(self) -> str:
-        line = self._text.count("\n", 0, self._start) + 1
-        return f"{self.path}: line {line}"
-
-    def error(self, cause: str) -> InputError:
-        return InputError(f"{self.place}: {cause}")
-
-    def clauses(self) -> Iterator[Term]:
-        text, at = self._text, self._skip(0)
-        while at < len(text):
-            self._start = at
-            if fact := _FACT.match(text, at):
-                words = fact[2].replace(" ", "").split(",")
-                yield Term(fact[1], tuple([int(word) if word < "a" else sys.intern(word) for word in words]))
-                at = fact.end()
-            else:
-                tokens, at = self._tokens(at)
-                yield _Parser(tokens, self).clause()
-
-    def _skip(self, at: int) -> int:
-        layout = _SKIP.match(self._text, at)
-        return layout.end() if layout else at
-
-    def _tokens(self, at: int) -> tuple[list[_Token], int]:
-        tokens: list[_Token] = []
-        touches = False
-        while not tokens or tokens[-1].kind != "end":
-            if at == len(self._text):
-                raise self.error("the clause has no full stop")
-            if len(tokens) == MAX_TOKENS:
-                raise self.error(f"the clause is longer than the limit of {MAX_TOKENS} tokens")
-            match = _TOKEN.match(self._text, at)
-            if not match:
-                found = self._text[at]
-                opened = {"'": "quote", '"': "quote", "/": "comment"}.get(found)
-                raise self.error(
-                    f"a {opened} is never closed" if opened else f"unexpected character {found!r}"
-                )
-            token = _Token(str(match.lastgroup), match[0], touches)
-            tokens.append(_Token("end", ".", touches) if _ends_directive(token, tokens) else token)
-            at = self._skip(match.end())
-            touches = at == match.end()
-        return tokens, at
+def variables(term: Any) -> Iterator[Name]:
+    if type(term) is Name:
+        yield term
+    elif type(term) is Pattern:
+        for argument in term.args:
+            yield from variables(argument)
 
 
-def _ends_directive(token: _Token, before: list[_Token]) -> bool:
-    """Progol ends a directive with a question mark, which could not otherwise follow a whole term."""
-    if token.text != "?" or not before or before[0].text not in (":-", "?-"):
-        return False
-    return before[-1].text in (")", "]") or before[-1].kind not in ("symbol", "mark")
+def conjuncts(term: Any) -> list[Any]:
+    """The terms that commas join."""
+    if isinstance(term, Term) and term.predicate == (",", 2):
+        return [*conjuncts(term.args[0]), *conjuncts(term.args[1])]
+    return [term]
 
 
-class _Parser:
-    """Precedence climbing over the tokens of one clause."""
-
-    def __init__(self, tokens: list[_Token], source: Source) -> None:
-        self._tokens, self._source = tokens[::-1], source
-
-    def clause(self) -> Term:
-        term = self._term(1200, 0)
-        self._expect(".")
-        if isinstance(term, str):
-            return Term(term, ())
-        if not isinstance(term, Term):
-            raise self._source.error("a clause must begin with a predicate's name")
-        return term
-
-    def _term(self, limit: int, depth: int) -> Any:
-        if depth > MAX_NESTING:
-            raise self._source.error(f"terms are nested deeper than the limit of {MAX_NESTING}")
-        left = self._operand(depth)
-        while _INFIX.get(operator := self._tokens[-1].text, limit + 1) <= limit:
-            operands = [left]
-            while self._take(operator):  # a chain stays flat
-                operands.append(self._term(_INFIX[operator] - 1, depth + 1))
-            left = Term(operator, tuple(operands))
-            depth += 1
-        return left
-
-    def _operand(self, depth: int) -> Any:
-        if self._take("("):
-            inner = self._term(1200, depth + 1)
-            self._expect(")")
-            return inner
-        if self._take("["):
-            return Term("[]", () if self._take("]") else self._arguments("]", depth))
-        if self._tokens[-1].kind in ("end", "mark"):
-            raise self._unexpected("a term")
-        kind, text, _ = self._tokens.pop()
-        following = self._tokens[-1]
-        if kind in ("integer", "real"):
-            return self._number(kind, text)
-        if text == "-" and following.kind in ("integer", "real") and following.touches:
-            return self._number(following.kind, "-" + self._tokens.pop().text)
-        if kind == "text":
-            return Text(self._unquote(text))
-        if kind == "word" and (text[0] == "_" or text[0].isupper()):
-            return Name(text)
-        name = self._unquote(text) if kind == "quoted" else text
-        if following.touches and self._take("("):
-            return Term(name, self._arguments(")", depth))
-        if text in _PREFIX and (following.kind not in ("end", "mark") or following.text in "(["):
-            return Term(name, (self._term(_PREFIX[text], depth + 1),))
-        return name
-
-    def _arguments(self, closing: str, depth: int) -> tuple[Any, ...]:
-        arguments = [self._term(999, depth + 1)]
-        while self._take(",") or (closing == "]" and self._take("|")):
-            arguments.append(self._term(999, depth + 1))
-        self._expect(closing)
-        return tuple(arguments)
-
-    def _number(self, kind: str, text: str) -> int | Real:
-        if len(text) > MAX_DIGITS or abs(float(text)) == float("inf"):
-            raise self._source.error(f"a number is too large, or has over {MAX_DIGITS} digits")
-        return int(text) if kind == "integer" else Real(float(text))
-
-    def _unquote(self, text: str) -> str:
-        def plain(match: re.Match[str]) -> str:
-            if match[0][1] not in _ESCAPES:
-                raise self._source.error(f"the escape {match[0]} is not supported")
-            return _ESCAPES[match[0][1]]
-
-        return re.sub(rf"\\.|{text[0] * 2}", plain, text[1:-1])
-
-    def _take(self, text: str) -> bool:
-        found = self._tokens[-1].text == text
-        if found:
-            self._tokens.pop()
-        return found
-
-    def _expect(self, text: str) -> None:
-        if not self._take(text):
-            raise self._unexpected("a full stop" if text == "." else f"'{text}'")
-
-    def _unexpected(self, wanted: str) -> InputError:
-        return self._source.error(f"expected {wanted} but found {self._tokens[-1].text[:40]!r}")
+def indicator(predicate: Predicate) -> str:
+    return f"{quote(predicate[0])}/{predicate[1]}"
 
 
-def quote(constant: Any) -> str:
-    """A constant as Prolog reads it back."""
-    if isinstance(constant, Real | float):
-        mantissa, e, exponent = repr(getattr(constant, "value", constant)).partition("e")
+def quote(term: Any) -> str:
+    """A term as Prolog reads it back, wherever it stands."""
+    if isinstance(term, Term):
+        return f"({unbracketed(term)})" if _is_infix(term) else unbracketed(term)
+    if isinstance(term, Name):
+        return "_" if "#" in term.text else term.text
+    if isinstance(term, Real | float):
+        mantissa, e, exponent = repr(getattr(term, "value", term)).partition("e")
         return f"{mantissa}{'' if '.' in mantissa else '.0'}{e}{exponent}"
-    if isinstance(constant, int):
-        return str(constant)
-    text, mark = (constant.value, '"') if isinstance(constant, Text) else (str(constant), "'")
+    if isinstance(term, int):
+        return str(term)
+    text, mark = (term.value, '"') if isinstance(term, Text) else (str(term), "'")
     if mark == "'" and re.fullmatch(r"[a-z][A-Za-z0-9_]*", text):
         return text
-    escapes = {ord(plain): f"\\{code}" for code, plain in _ESCAPES.items() if plain in f"\n\t\r\\{mark}"}
-    return f"{mark}{text.translate(escapes)}{mark}"
+    escaped = text.translate(str.maketrans(_ESCAPES | {mark: f"\\{mark}"}))
+    return f"{mark}{escaped}{mark}"
+
+
+def unbracketed(term: Term) -> str:
+    """A compound term as it is written among the goals of a clause."""
+    args = list(map(quote, term.args))
+    if term.name == LIST:
+        return f"[{', '.join(args)}]"
+    if term.name == CONS:
+        return f"[{', '.join(args[:-1])}|{args[-1]}]"
+    if _is_infix(term):
+        return f" {term.name} ".join(map(operand, args))
+    return quote(term.name) + f"({', '.join(args)})" * bool(args)
 
 
 def operand(printed: str) -> str:
     """A printed term as it must stand beside an operator: in brackets, if it is one itself."""
-    return f"({printed})" if _OPERATOR.fullmatch(printed) else printed
+    return f"({printed})" if printed in INFIX or printed in PREFIX or _SYMBOLS.fullmatch(printed) else printed
+
+
+def _is_infix(term: Term) -> bool:
+    return len(term.args) == 2 and term.name in _WRITTEN_BETWEEN

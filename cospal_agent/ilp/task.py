@@ -1,161 +1,229 @@
-"""Read a learning task from Progol or Aleph files."""
+"""Read a learning task from Progol or Aleph files. No directive in them is ever run."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cospal_agent.ilp.bias import EQUALS, Bias, Mode, indicator
-from cospal_agent.ilp.syntax import Name, Source, Term, quote
+from cospal_agent.ilp.bias import EQUALS, Bias, Mode
+from cospal_agent.ilp.reader import Operators, Source
+from cospal_agent.ilp.syntax import LIST, Predicate, Term, conjuncts, indicator, quote, unbracketed
 from lab_common.errors import InputError
 
 MAX_FILES = 100
-_HARMLESS = {"style_check", "dynamic", "discontiguous", "multifile"}
+MAX_ALTERNATIVES = 100  # values of an output, from which negative examples are made
+
+_CONSULTS = {LIST, "consult", "ensure_loaded", "include", "use_module"}
+_SECTIONS = {"begin_bg": "", "begin_in_pos": "+", "begin_in_neg": "-"}
+_SECTIONS |= dict.fromkeys(["end_bg", "end_in_pos", "end_in_neg"], "")
+# Directives that change nothing about which theory is right.
+_HARMLESS = {"aleph", "commutative", "discontiguous", "encoding", "lazy_evaluate", "module", "multifile"}
+_HARMLESS |= {"positive_only", "set_random", "style_check", "symmetric", "table", "use_rendering"}
+_CONSTRAINTS = [("false", 0), ("aleph_false", 0), ("prune", 1), ("refine", 2), ("cost", 3)]
+
+Examples = dict[Predicate, list[tuple]]
 
 
 @dataclass
 class Task:
     bias: Bias = field(default_factory=Bias)
-    facts: list[Term] = field(default_factory=list)
-    positives: list[tuple] = field(default_factory=list)
-    negatives: list[tuple] = field(default_factory=list)
+    positives: Examples = field(default_factory=lambda: defaultdict(list))
+    negatives: Examples = field(default_factory=lambda: defaultdict(list))
     notes: list[str] = field(default_factory=list)  # for the user
 
 
 def read_bias(path: Path) -> Bias:
-    """The declarations of a file that holds nothing else."""
-    task, denied = _read_background(path)
-    if task.facts or denied:
-        raise InputError(
-            f"{path}: a modes file holds no facts, but has {quote((task.facts + denied)[0].name)}"
-        )
-    return task.bias
+    """The declarations of a modes file, with its facts and rules. It may hold nothing that is not understood."""
+    files = _Files(path)
+    if files.unknown:
+        place, goal = files.unknown[0]
+        raise InputError(f"{place}: {_what(goal)} is not supported")
+    bias = files.task.bias
+    return bias.about(bias.head.predicate) if len({head.predicate for head in bias.heads}) == 1 else bias
 
 
 def read_task(path: Path) -> Task:
-    """Aleph's TASK.b with TASK.f and TASK.n beside it, or Progol's one file with its examples inside."""
+    """Aleph's TASK.b with TASK.f and TASK.n beside it, or one file with its examples inside."""
     if not path.is_file() and Path(f"{path}.b").is_file():
         path = Path(f"{path}.b")
     if path.suffix in (".f", ".n"):
         path = path.with_suffix(".b")
-    task, denied = _read_background(path)
-    head = task.bias.head.predicate
-    for term in denied:
-        if _predicate(term) != head:
-            raise InputError(f"{path}: the directive {indicator(_predicate(term))} is not supported")
-    task.negatives = [term.args for term in denied]
-    task.positives = [fact.args for fact in task.facts if _predicate(fact) == head]
-    task.facts = [fact for fact in task.facts if _predicate(fact) != head]
+    files = _Files(path)
+    task, bias = files.task, files.task.bias
+    targets = {head.predicate: head for head in bias.heads}
+    if not targets:
+        raise InputError(f"{path}: no modeh declaration says what to learn")
+    if not all(arity for _, arity in targets):
+        raise InputError(f"{path}: a modeh has no arguments; constraints cannot be learned")
+    for place, goal in files.unknown:
+        if goal.predicate in targets and type(goal) is Term:  # as Progol writes a negative example
+            task.negatives[goal.predicate].append(goal.args)
+        else:
+            task.notes.append(f"{place}: {_what(goal)} is ignored")
+    for target in targets:
+        task.positives[target] += bias.background.take_facts(target)
     positives, negatives = (path.with_suffix(s.upper() if path.suffix.isupper() else s) for s in (".f", ".n"))
     for examples, file in ((task.positives, positives), (task.negatives, negatives)):
-        if file.exists() or not examples:
-            examples += _read_examples(file, head)
-        if not examples:
-            raise InputError(f"{file}: no examples of {indicator(head)}; both kinds are needed")
-    known = {_predicate(fact) for fact in task.facts}
-    for predicate in dict.fromkeys(mode.predicate for mode in task.bias.body if mode.name != EQUALS):
-        if predicate not in known:
-            task.notes.append(f"{path}: {indicator(predicate)} has a mode but no facts")
-    task.bias.body = [mode for mode in task.bias.body if mode.name == EQUALS or mode.predicate in known]
+        if file.exists():
+            _read_examples(Source(file, files.operators), targets, examples)
+    for other in (task.positives.keys() | task.negatives.keys()) - targets.keys():
+        raise InputError(f"{path}: {indicator(other)} has examples but no modeh")
+    if not any(task.positives.values()):
+        raise InputError(
+            f"{positives}: no examples of {indicator(bias.head.predicate)}; both kinds are needed"
+        )
+    for target, head in targets.items():
+        if not task.positives[target]:
+            del task.positives[target]
+            task.notes.append(f"{path}: {indicator(target)} has a modeh but no positive examples")
+        elif not task.negatives[target]:
+            task.negatives[target] = _other_outputs(head, task.positives[target], negatives)
+            task.notes.append(f"{path}: with no negative examples, every other output counts as wrong")
+    _note_unused(task, path)
     return task
 
 
-def _read_background(path: Path) -> tuple[Task, list[Term]]:
-    """The task so far, and the goals that are denied, as Progol writes negative examples."""
-    task, files = Task(), [path]
-    denied: list[Term] = []
-    for file in files:  # grows as files are consulted
-        source = Source(file)
+class _Files:
+    """Reads a file, and each file that it consults, once and in place."""
+
+    def __init__(self, path: Path) -> None:
+        self.task, self.operators = Task(), Operators()
+        self.unknown: list[tuple[str, Term]] = []  # directives, each after its place
+        self._paths: list[Path] = []
+        self._section = ""
+        self._skipping: list[bool] = []  # for each `if` that is open
+        self.task.bias.determine_heads(self._read(path))
+
+    def _read(self, path: Path) -> Source:
+        self._paths.append(path)
+        source, background = Source(path, self.operators), self.task.bias.background
         for clause in source.clauses():
-            if clause.name not in (":-", "?-") or len(clause.args) != 1:
-                task.facts.append(_ground(clause, source))
-                continue
-            for goal in _goals(clause.args[0], source):
-                if goal.name in ("[]", "consult", "ensure_loaded", "include"):
-                    _consult(goal, files, source)
-                elif goal.name in _HARMLESS or task.bias.declare(goal, source):
-                    pass
-                elif not task.bias.head.name or _predicate(goal) == task.bias.head.predicate:
-                    denied.append(_ground(goal, source, directive=not task.bias.head.name))
-                else:
-                    raise source.error(f"the directive {indicator(_predicate(goal))} is not supported")
-    bias = task.bias
-    if not bias.head.name:
-        bias.head = _determined_head(bias, path)
-    bias.apply_determinations()
-    if any(mode.predicate == bias.head.predicate for mode in bias.body):
-        raise InputError(
-            f"{path}: recursion is not supported, but {indicator(bias.head.predicate)} has a modeb"
-        )
-    if not bias.body:
-        raise InputError(f"{path}: no modeb declaration applies to {indicator(bias.head.predicate)}")
-    return task, denied
+            if clause.name in (":-", "?-") and len(clause.args) == 1:
+                for goal in conjuncts(clause.args[0]):
+                    if not isinstance(goal, Term | str):
+                        raise source.error("a directive must begin with a name")
+                    self._obey(Term(goal, ()) if isinstance(goal, str) else goal, source)
+            elif self._skipping and any(self._skipping):
+                pass
+            elif self._section:
+                examples = self.task.positives if self._section == "+" else self.task.negatives
+                examples[_example(clause, source).predicate].append(clause.args)
+            else:
+                background.add(clause, source)
+        return source
 
+    def _obey(self, goal: Term, source: Source) -> None:
+        match goal:
+            case Term("if", (condition,)):
+                self._skipping.append(condition != "true")
+                if condition != "true" and getattr(condition, "name", "") != "current_predicate":
+                    self.unknown.append((source.place, goal))
+            case Term("else", ()) if self._skipping:
+                self._skipping[-1] = not self._skipping[-1]
+            case Term("endif", ()) if self._skipping:
+                self._skipping.pop()
+            case _ if any(self._skipping) or goal.name in _HARMLESS:
+                pass
+            case Term(name, ()) if name in _SECTIONS:
+                self._section = _SECTIONS[name]
+            case Term("dynamic", declared):
+                for each in (each for part in declared for each in _listed(part)):
+                    match each:
+                        case Term("/", (str(name), int(arity))):
+                            self.task.bias.background.setdefault((name, arity), [])
+            case Term("op", (int(priority), "xfx" | "xfy" | "yfx" | "fx" | "fy" as form, names)):
+                table = self.operators.infix if len(form) == 3 else self.operators.prefix
+                table.update((name, (priority, form)) for name in _listed(names) if name not in (",", "|"))
+            case Term(name, names) if name in _CONSULTS:
+                for each in (each for part in names[: 1 if name != LIST else None] for each in _listed(part)):
+                    self._consult(each, source)
+            case _ if not self.task.bias.declare(goal, source):
+                self.unknown.append((source.place, goal))
 
-def _determined_head(bias: Bias, path: Path) -> Mode:
-    heads = bias.determined_heads()
-    if not heads:
-        raise InputError(f"{path}: no modeh declaration says what to learn")
-    if len(heads) > 1:
-        names = " and ".join(indicator(mode.predicate) for mode in heads[:2])
-        raise InputError(f"{path}: the modes of {names} could each be the head; declare one with modeh")
-    return heads[0]
-
-
-def _goals(body: Any, source: Source) -> list[Term]:
-    goals = body.args if isinstance(body, Term) and body.name == "," else (body,)
-    if not all(isinstance(goal, Term | str) for goal in goals):
-        raise source.error("a directive must begin with a name")
-    return [Term(goal, ()) if isinstance(goal, str) else goal for goal in goals]
-
-
-def _consult(goal: Term, files: list[Path], source: Source) -> None:
-    for name in goal.args:
-        if not isinstance(name, str) or not name.isprintable():
+    def _consult(self, name: Any, source: Source) -> None:
+        if isinstance(name, Term) and name.predicate == ("library", 1):
+            return
+        if not isinstance(name, str) or not name.isprintable() or len(name) > 200:
             raise source.error("only files can be consulted, each by its name")
         choices = [source.path.parent / f"{name}{suffix}" for suffix in (".pl", "")]
         file = next(filter(Path.is_file, choices), None)
         if file is None:
             raise source.error(f"there is no file {quote(name)} to consult")
-        if not any(file.samefile(other) for other in files):
-            files.append(file)
-        if len(files) > MAX_FILES:
-            raise source.error(f"more than the limit of {MAX_FILES} files are consulted")
+        if not any(file.samefile(other) for other in self._paths):
+            if len(self._paths) == MAX_FILES:
+                raise source.error(f"more than the limit of {MAX_FILES} files are consulted")
+            self._read(file)
 
 
-def _read_examples(path: Path, head: tuple[str, int]) -> list[tuple]:
-    source, examples = Source(path), []
+def _listed(term: Any) -> list[Any]:
+    return list(term.args) if isinstance(term, Term) and term.name == LIST else conjuncts(term)
+
+
+def _what(directive: Term) -> str:
+    if directive.name in ("set", "aleph_set") and directive.args:
+        return f"the setting {quote(directive.args[0]):.60}"
+    if directive.predicate == ("if", 1):
+        return "the part under if/1"
+    return f"the directive {indicator(directive.predicate):.60}"
+
+
+def _read_examples(source: Source, targets: dict[Predicate, Mode], examples: Examples) -> None:
     for clause in source.clauses():
         if clause.name == ":-" and len(clause.args) == 1 and isinstance(clause.args[0], Term):
             clause = clause.args[0]
-            if path.suffix.lower() == ".f":
+            if source.path.suffix.lower() == ".f":
                 raise source.error("directives and negative examples do not belong among positive examples")
-        if _predicate(_ground(clause, source)) != head:
+        if (predicate := (clause.name, len(clause.args))) not in targets or type(clause) is not Term:
+            wanted = " or ".join(map(indicator, targets))
             raise source.error(
-                f"expected an example of {indicator(head)}, not {indicator(_predicate(clause))}"
+                f"expected an example of {wanted}, not {indicator(_example(clause, source).predicate)}"
             )
-        examples.append(clause.args)
-    return examples
+        examples[predicate].append(clause.args)
 
 
-def _ground(term: Term, source: Source, directive: bool = False) -> Term:
-    if term.name in (":-", "-->"):
-        if not term.args:
-            raise source.error(f"nothing follows {term.name}")
-        head = term.args[0]
-        name = indicator(_predicate(head)) if isinstance(head, Term) else quote(head)
-        raise source.error(f"rules are not supported, but {name} has one; give it as ground facts")
-    if term.name == ",":
-        raise source.error("facts are joined by a comma; end each with a full stop")
-    for argument in term.args:
-        if isinstance(argument, Name | Term):
-            name = indicator(_predicate(term))
-            if directive:
-                raise source.error(f"the directive {name} is not supported")
-            if isinstance(argument, Name):
-                raise source.error(f"variables in facts are not supported, but {name} has {argument.text}")
-            raise source.error(f"lists and compound terms are not supported, but {name} has one")
-    return term
+def _example(clause: Term, source: Source) -> Term:
+    if clause.predicate == (",", 2):
+        raise source.error("examples are joined by a comma; end each with a full stop")
+    if type(clause) is not Term:
+        raise source.error(f"an example cannot have variables: {unbracketed(clause):.60}")
+    return clause
 
 
-def _predicate(term: Term) -> tuple[str, int]:
-    return term.name, len(term.args)
+def _other_outputs(head: Mode, positives: list[tuple], file: Path) -> list[tuple]:
+    """Negative examples for a head whose inputs fix its outputs, as in `modeh(1, class(+animal, -class))`."""
+    places = head.places("-#")
+    outputs = dict.fromkeys(tuple(row[place] for place in places) for row in positives)
+    known, negatives = set(positives), {}
+    for row in positives if head.determinate and len(outputs) <= MAX_ALTERNATIVES else ():
+        for output in outputs:
+            other = tuple(dict(zip(places, output, strict=True)).get(p, value) for p, value in enumerate(row))
+            negatives[other] = other not in known
+    if not any(negatives.values()):
+        raise InputError(f"{file}: no examples of {indicator(head.predicate)}; both kinds are needed")
+    return [row for row, is_new in negatives.items() if is_new]
+
+
+def _note_unused(task: Task, path: Path) -> None:
+    """Say which modes nothing answers, and which rules for Aleph's search have no effect."""
+    bias, background = task.bias, task.bias.background
+    used = [mode for target in task.positives for mode in bias.about(target).body]
+    if not used and not any(
+        len(set(head.types)) < len(head.types) or "#" in head.signs for head in bias.heads
+    ):
+        raise InputError(f"{path}: no modeb declaration applies to {indicator(bias.head.predicate)}")
+    undefined = [
+        predicate
+        for predicate in dict.fromkeys(map(bias.called_by, used))
+        if predicate[0] != EQUALS
+        and not (background.get(predicate) or background.derives(predicate) or predicate in task.positives)
+    ]
+    task.notes += [f"{path}: {indicator(predicate)} has a mode but no facts" for predicate in undefined]
+    for predicate in undefined:
+        background.setdefault(predicate, [])
+    for predicate in _CONSTRAINTS:
+        if (
+            predicate in background
+            and background.rules(predicate)
+            and predicate not in map(bias.called_by, used)
+        ):
+            task.notes.append(f"{path}: the rules of {indicator(predicate)} do not steer this search")

@@ -123,8 +123,11 @@ def test_prolog_agrees_on_theories_of_random_tasks(seed, write_task, tmp_path):
     chosen = rng.sample(pairs, 4)
     task = read_task(write_task(modes + background, *examples("f", pairs, lambda *pair: pair in chosen)))
     learned = induction.induce(task).clauses
-    rows = task.positives + task.negatives
-    index = Facts(task.facts, [value for row in rows for value in row])
+    rows = task.positives["f", 2] + task.negatives["f", 2]
+    index = Facts(
+        [(p[0], r) for p in task.bias.background for r in task.bias.background.facts(p)],
+        [value for row in rows for value in row],
+    )
     ours = sum(covers(clause, index, index.code(sum(rows, ())).reshape(-1, 2)) for clause in learned) > 0
     theory = program([WrittenClause(clause, task.bias) for clause in learned], task.bias)
     goals = ", ".join(f"f({a}, {b})" for a, b in sorted(pairs, key=lambda pair: pair not in chosen))

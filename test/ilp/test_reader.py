@@ -2,11 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cospal_agent.ilp import syntax
-from cospal_agent.ilp.syntax import Real, Source, Term, Text, quote
-from cospal_agent.ilp.task import read_task
+from cospal_agent.ilp import reader
+from cospal_agent.ilp.reader import Source
+from cospal_agent.ilp.syntax import CONS, INFIX, LIST, PREFIX, Real, Term, Text, compound, quote
+from cospal_agent.ilp.task import read_bias, read_task
 from lab_common.errors import InputError
 
+GOOD = "good", 1
 MODES = ":- modeh(1, good(+thing)).\n:- modeb(1, red(+thing)).\n"
 CLEAN = MODES + "red(a).\nred(b).\n", "good(a).\ngood(b).\n", "good(c).\n"
 
@@ -48,40 +50,60 @@ def test_the_task_may_be_named_by_its_stem_or_its_examples(name, write_task, tmp
 
 
 def test_consulted_files_are_read_once(write_task, tmp_path):
-    (tmp_path / "facts.pl").write_text(":- [facts, 'task.b'].\n:- dynamic red/1, blue/1.\nred(a). red(b).")
+    (tmp_path / "facts.pl").write_text(":- [facts, 'task.b'].\n:- dynamic red/1, good/1.\nred(a). red(b).")
     assert read_task(write_task(MODES + ":- [facts].", *CLEAN[1:])) == read_task(write_task(*CLEAN))
+
+
+def test_alephs_one_file_form(write_task, tmp_path):
+    (tmp_path / "one.pl").write_text(
+        ":- use_module(library(aleph)). :- if(current_predicate(shown/1)). red(c). :- endif. :- aleph.\n"
+        f":- aleph_set(nodes, 50). {MODES} :- begin_bg. red(a). red(b). :- end_bg.\n"
+        f":- begin_in_pos. {CLEAN[1]} :- end_in_pos. :- begin_in_neg. {CLEAN[2]} :- end_in_neg."
+    )
+    assert read_task(tmp_path / "one.pl") == read_task(write_task(*CLEAN))
+
+
+def test_a_directive_is_never_run(write_task, tmp_path):
+    path = write_task(f"{CLEAN[0]}:- shell('touch {tmp_path}/ran').\n:- set(nosie, 3).", *CLEAN[1:])
+    assert [note.removeprefix(f"{path}: ") for note in read_task(path).notes] == [
+        "line 5: the directive shell/1 is ignored",
+        "line 6: the setting nosie is ignored",
+    ]
+    with pytest.raises(InputError, match="line 5: the directive shell/1 is not supported"):
+        read_bias(path)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_without_negatives_other_outputs_are_wrong(write_task):
+    modes = ":- modeh(1, kind(+thing, -kind)). :- modeb(1, red(+thing)). red(a)."
+    task = read_task(write_task(modes, "kind(a, hot). kind(b, cold).", ""))
+    assert task.negatives == {("kind", 2): [("a", "cold"), ("b", "hot")]}
 
 
 def test_a_determination_makes_alephs_mode_the_head(write_task):
     determined = CLEAN[0] + ":- determination(good/1, red/1).\n"
     aleph = determined.replace("modeh", "mode").replace("modeb", "mode")
-    assert read_task(write_task(aleph, *CLEAN[1:])) == read_task(write_task(determined, *CLEAN[1:]))
-    for more, message in [("good/1, good/1", "recursion"), ("red/1, good/1", "good/1 and red/1 could each")]:
-        with pytest.raises(InputError, match=message):
-            read_task(write_task(f"{aleph}:- determination({more}).", *CLEAN[1:]))
+    first, second = (read_task(write_task(text, *CLEAN[1:])).bias.about(GOOD) for text in (aleph, determined))
+    assert first == second
 
 
 def test_determinations_select_modes_and_a_mode_without_facts_is_noted(write_task):
     more = ":- modeb(1, big(+thing)). :- modeb(1, old(+thing)). big(a).\n"
     more += ":- determination(good/1, red/1). :- determination(good/1, old/1).\n"
     task = read_task(write_task(CLEAN[0] + more, *CLEAN[1:]))
-    assert [mode.name for mode in task.bias.body] == ["red"]
+    assert [mode.name for mode in task.bias.about(GOOD).body] == ["red", "old"]
     assert "old/1 has a mode but no facts" in task.notes[0]
 
 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("warm(X) :- red(X).", "rules are not supported, but warm/1 has one"),
-        ("red(X).", "variables in facts are not supported, but red/1 has X"),
-        ("red([a]).", "lists and compound terms are not supported, but red/1"),
-        (":- lazy_evaluate(red/1).", "the directive lazy_evaluate/1 is not supported"),
-        (":- set(minacc, 0.8).", "the setting minacc is not supported"),
+        ("3 :- red(a).", "a rule must begin with a predicate's name"),
+        (":- set(minacc, 80).", "the setting minacc needs a number from 0 to 1"),
+        (":- set(abduce, true).", "abduction, which is not supported"),
         (":- set(noise, many).", "the setting noise needs a whole number"),
-        (":- modeb(1, +n < +n).", "arithmetic (<) is not supported"),
         (":- modeb(1, red(thing)).", "must be +type, -type or #type"),
         (":- modeb(0, red(+thing)).", "recall"),
-        (":- modeh(1, bad(+thing)).", "a second modeh is not supported"),
         (":- [missing].", "there is no file missing"),
         ("red(c)\nred(d).", "expected a full stop but found 'red'"),
         ("red(c), red(d).", "joined by a comma"),
@@ -92,8 +114,8 @@ def test_determinations_select_modes_and_a_mode_without_facts_is_noted(write_tas
         ("red(\u2018c\u2019).", "unexpected character '\u2018'"),
         ("Red(c).", "expected a full stop but found '('"),
         ("red(" * 10_000, "limit of 10000 tokens"),
-        ("red(" * 60 + "a" + ")" * 60 + ".", "nested deeper than the limit of 50"),
-        (":- " + "- " * 4000 + "a.", "nested deeper than the limit of 50"),
+        ("red(" * 160 + "a" + ")" * 160 + ".", "nested deeper than the limit of 150"),
+        (":- " + "- " * 4000 + "a.", "nested deeper than the limit of 150"),
         ("red(" + "9" * 5000 + ").", "too large"),
         ("red(1e999).", "too large"),
     ],
@@ -109,12 +131,12 @@ def test_refusals_name_the_file_the_line_and_the_cause(line, message, write_task
     ("texts", "message"),
     [
         (("red(a).", *CLEAN[1:]), "task.b: no modeh"),
-        ((CLEAN[0] + ":- modeb(1, good(+thing)).", *CLEAN[1:]), "task.b: recursion is not supported"),
+        ((CLEAN[0], "good(X).", CLEAN[2]), "task.f: line 1: an example cannot have variables"),
         ((CLEAN[0], "good(a).\ngood(a, b).", CLEAN[2]), "task.f: line 2: expected an example of good/1"),
         ((*CLEAN[:2], "% none\n"), "task.n: no examples of good/1"),
         ((CLEAN[0].encode("utf-16"), *CLEAN[1:]), "task.b: line 1: not UTF-8"),
     ],
-    ids=["no-head", "recursion", "other-example", "no-negatives", "utf-16"],
+    ids=["no-head", "variable", "other-example", "no-negatives", "utf-16"],
 )
 def test_the_command_refuses_in_one_line(texts, message, write_task, cli):
     result = cli("induce", write_task(*texts), status=2)
@@ -123,7 +145,7 @@ def test_the_command_refuses_in_one_line(texts, message, write_task, cli):
 
 
 def test_a_file_past_the_size_limit_is_refused(write_task, monkeypatch):
-    monkeypatch.setattr(syntax, "MAX_MEGABYTES", 1)
+    monkeypatch.setattr(reader, "MAX_MEGABYTES", 1)
     with pytest.raises(InputError, match="larger than the limit of 1 MB"):
         read_task(write_task(" " * 2**21, "", ""))
 
@@ -136,8 +158,19 @@ CONSTANTS = st.one_of(
 )
 
 
-@given(st.lists(CONSTANTS, min_size=1, max_size=4))
-def test_printed_constants_read_back(tmp_path_factory, constants):
+NAMES = st.sampled_from([*INFIX, *PREFIX, "f", "{}", "A b"])
+TERMS = st.recursive(
+    CONSTANTS | NAMES,
+    lambda terms: (
+        st.builds(compound, NAMES | st.just(LIST), st.lists(terms, min_size=1, max_size=2))
+        | st.builds(compound, st.just(CONS), st.lists(terms, min_size=2, max_size=3))
+    ),
+    max_leaves=6,
+)
+
+
+@given(st.lists(TERMS, min_size=1, max_size=4))
+def test_printed_terms_read_back(tmp_path_factory, constants):
     path = tmp_path_factory.getbasetemp() / "constants.pl"
     path.write_bytes(f"f({', '.join(map(quote, constants))}).".encode())
     assert list(Source(path).clauses()) == [Term("f", tuple(constants))]
