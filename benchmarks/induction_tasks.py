@@ -27,7 +27,7 @@ def tasks(folder: Path, sml: Path | None, popper: Path | None) -> Iterator[Path]
 
 
 def from_sml(task: Path) -> tuple[str, list[str], list[str]]:
-    """The data and Aleph's modes, joined as SML-Bench joins them. ring_struc.pl has ring_theory.pl's answers."""
+    """The data and Aleph's modes, joined. ring_theory.pl is left out: ring_struc.pl lists its answers."""
     files = [*sorted(task.glob("data/aleph_swipl/*.pl")), *sorted(task.glob("data/*.pl"))]
     background = "\n".join(file.read_text() for file in files if file.name != "ring_theory.pl")
     if folds := sorted(task.glob("lp/188/s*.pl")):  # mutagenesis, with the negatives as Progol writes them

@@ -17,14 +17,14 @@ EQUALS = "="
 _COUNTS = {"i": "depth", "clauselength": "length", "c": "length", "noise": "noise", "minpos": "min_positives"}
 # Settings that steer only Aleph's or Progol's own search and output.
 _IGNORED = """abduce best cache_clauselength caching check_good check_redundant check_useless classes clauses
-    clauselength_distribution condition confidence construct_bottom dependent depth evalfn explore good goodfile
-    gsamplesize h interactive lazy_negs lazy_on_contradiction lazy_on_cost lookahead m max_features mingain
-    minscore mode_overlap_threshold moves nodes nreduce_bottom openlist optimise_clauses permute_bottom
-    portray_examples portray_hypothesis portray_literals portray_search posonly print prior proof_strategy
-    prooftime prune_tree r record recordfile refine refineop resample rls_type rulefile samplesize
-    scs_percentile scs_prob scs_sample search searchstrat searchtime splitvars store_bottom subsample
-    subsamplesize temperature test_neg test_pos threads tree_type tries typeoverlap uniform_sample updateback
-    verbose verbosity walk"""
+    clauselength_distribution condition confidence construct_bottom dependent depth evalfn explore good
+    goodfile gsamplesize h interactive lazy_negs lazy_on_contradiction lazy_on_cost lookahead m max_features
+    mingain minscore mode_overlap_threshold moves nodes nreduce_bottom openlist optimise_clauses
+    permute_bottom portray_examples portray_hypothesis portray_literals portray_search posonly print
+    prior proof_strategy prooftime prune_tree r record recordfile refine refineop resample rls_type
+    rulefile samplesize scs_percentile scs_prob scs_sample search searchstrat searchtime splitvars
+    store_bottom subsample subsamplesize temperature test_neg test_pos threads tree_type tries typeoverlap
+    uniform_sample updateback verbose verbosity walk"""
 # Settings that ask for another kind of learning.
 _REFUSED = {
     ("abduce", "true"): "abduction",
@@ -71,7 +71,7 @@ class Bias:
     english: dict[Predicate, Wording] = field(default_factory=dict)
     determinations: set[tuple[Predicate, Predicate]] = field(default_factory=set)
     background: Program = field(default_factory=Program)
-    # A mode with terms in it, such as +list = [-any|-list], is a predicate of its own that stands for this goal.
+    # A mode with terms in it, such as +list = [-any|-list], gets a predicate that stands for this goal.
     templates: dict[Predicate, Term] = field(default_factory=dict)
     either: list[Term] = field(default_factory=list, compare=False)  # Aleph's `mode`: for head or body
 

@@ -25,8 +25,8 @@ def derive(
 ) -> list[Fact]:
     """The facts that the file lists or derives for its body modes. InputError names a rule that fails.
 
-    An input ranges over the `objects` of its type; failing those, over the values that the modes show to be of
-    that type, or over all. A rule may call `predicates` even where the state has no fact of them.
+    An input ranges over the `objects` of its type; failing those, over the values that the modes show to be
+    of that type, or over all. A rule may call `predicates` even where the state has no fact of them.
     """
     program = Program({predicate: [] for predicate in predicates})
     program.update({mode.predicate: [] for mode in bias.body if not bias.background.derives(mode.predicate)})

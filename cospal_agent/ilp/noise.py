@@ -14,5 +14,5 @@ def exception_bits(exceptions: float, examples: float) -> float:
 
 
 def exception_price(exceptions: float, examples: float) -> float:
-    """The bits of one more exception: dear at first, and cheaper the commoner they prove. At least one bit."""
+    """The bits of one more exception: dear at first, and cheaper the commoner they prove, down to one."""
     return max(1.0, exception_bits(exceptions + 1, examples) - exception_bits(exceptions, examples))

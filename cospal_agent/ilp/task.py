@@ -33,7 +33,7 @@ class Task:
 
 
 def read_bias(path: Path) -> Bias:
-    """The declarations of a modes file, with its facts and rules. It may hold nothing that is not understood."""
+    """The declarations of a modes file, with its facts and rules. An unknown directive is refused."""
     files = _Files(path)
     if files.unknown:
         place, goal = files.unknown[0]

@@ -68,7 +68,7 @@ class Tables:
         return list(found)
 
     def _fill(self, goal: Term) -> Answers:
-        """Run the proofs from one loop, so that depth costs no Python stack. Groups are found as by Tarjan."""
+        """One loop runs all proofs, so depth costs no Python stack. Cycles are grouped as by Tarjan."""
         frames = [_Frame(goal, -1, 0, self._question(goal))]
         numbers: dict[Term, int] = {}  # the open tables that this round has visited, in order
         partial: dict[Term, dict[tuple, None]] = {}
