@@ -1,96 +1,122 @@
-"""The perception-action loop: choose a move, try it, and revise the theory."""
+"""The perception-action loop: choose an action, try it, and revise the theory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
-from cospal_agent.ilp.task import read_bias
-from cospal_agent.learner import Learner
-from cospal_agent.strategies.curious import Curious
-from cospal_agent.strategies.paper import Bootstrap, Passive
-from cospal_agent.theory import Theory
-from cospal_agent.trial import STRATEGIES, Trial
-from cospal_agent.view import View, snapshot
-from cospal_agent.world import Move, World
+from cospal_agent.agent.game import Action, Game, Signature
+from cospal_agent.agent.learning.learner import Learner
+from cospal_agent.agent.matching import State
+from cospal_agent.agent.strategies.curious import Curious
+from cospal_agent.agent.strategies.paper import Bootstrap, Passive
+from cospal_agent.agent.theory import Theory
+from cospal_agent.agent.trial import STRATEGIES, Trial
 from lab_common.errors import InputError
 
-MODES = Path(__file__).parents[1] / "data" / "modes.pl"
 RESHUFFLE_SPACING = 10  # attempts, at least
-REVIEW_SPACING = 20  # attempts between searches for a shorter theory, when nothing surprises
-SURPRISE_EFFORT, REVIEW_EFFORT, REPLAY_EFFORT = 4, 3, 20
-REPLAY_PATIENCE = 15  # legal moves that yield no rule, before the rest count as noise
 
 
 class Agent:
-    """Learns which moves a world allows, from its facts and the outcomes of attempts alone."""
+    """Learns when a game's actions are legal and what they do, from its facts and from attempts alone."""
 
     def __init__(
-        self, world: World, strategy: str = "curious", seed: int = 0, modes: Path | str | None = None
+        self, game: Game, strategy: str = "curious", seed: int = 0, modes: Path | str | None = None
     ) -> None:
         if strategy not in STRATEGIES:
             raise InputError(f"there is no strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
-        bias = read_bias(Path(modes or MODES))
-        if len(bias.head.signs) != 6:
-            raise InputError(f"{modes}: modeh must have a move's six arguments")
+        self._game, self.signature = game, Signature(game, modes)
         rng = np.random.default_rng(seed)
-        self.world = world
-        self._learner = Learner(bias, rng)
+        self._learner = Learner(self.signature, rng)
         kinds: dict[str, type[Curious | Passive]] = {
             "curious": Curious,
             "bootstrap": Bootstrap,
             "passive": Passive,
         }
         self._strategy = kinds[strategy](self._learner, rng)
-        self._attempts_on_board = 0
+        self._attempts_on_deal = 0
+
+    @property
+    def game(self) -> Game:
+        """What the agent acts on. Set it to carry on in another game with the same rules."""
+        return self._game
+
+    @game.setter
+    def game(self, game: Game) -> None:
+        self._game = self.signature.adapt(game)
 
     @property
     def theory(self) -> Theory:
-        """The same object until the rules change."""
+        """The same object until the rules or the effects change."""
         return self._learner.theory
 
     @property
     def attempts(self) -> int:
         """The trials learned from, replayed ones included."""
-        return self._learner.attempts
+        return len(self.signature.trials)
 
     @property
     def finished(self) -> bool:
         """Whether the strategy has nothing left to test. A surprise clears it."""
         return self._strategy.finished
 
+    @property
+    def noisy(self) -> bool:
+        """Whether the trials have shown that the game's reports of success can be wrong."""
+        return self._learner.reports.noisy
+
     def step(self) -> Trial:
-        """One attempt, perhaps after a reshuffle. If the world raises, nothing is learned."""
-        on_board = self._attempts_on_board
-        if on_board >= RESHUFFLE_SPACING and self._strategy.wants_reshuffle(on_board):
-            self._attempts_on_board = (
+        """One attempt, perhaps after a reshuffle. If the game raises before its report, nothing is learned."""
+        if self._attempts_on_deal >= RESHUFFLE_SPACING and self._strategy.wants_reshuffle(
+            self._attempts_on_deal
+        ):
+            self._attempts_on_deal = (
                 0  # first, so that a reshuffle that is interrupted is not asked for twice
             )
-            self.world.reshuffle()
-        view = self._learner.view(*snapshot(self.world))
-        return self._attempt(self._strategy.choose(view), view)
+            self.game.reshuffle()
+        state = self.signature.observe(self.game)
+        if not any(all(state.objects[type_] for type_ in types) for types in self.signature.actions.values()):
+            raise InputError("no action can be tried: each takes a type of which the game has no thing")
+        with _one_thread():
+            batch = self._learner.view(state)
+            action = self._strategy.choose(batch)
+        return self._attempt(action, batch.states[0])
 
-    def attempt(self, move: Move) -> Trial:
-        """Try a move of the caller's choice, and learn from it."""
-        view = self._learner.view(*snapshot(self.world))
-        if not view.contains(move):
-            raise InputError(f"{move} is not a move on a board of shape {view.shape}")
-        return self._attempt(tuple(map(int, move)), view)
+    def attempt(self, action: Sequence) -> Trial:
+        """Try an action of the caller's choice, and learn from it."""
+        action, state = self.signature.action(action), self.signature.observe(self.game)
+        if fault := self.signature.fault(action, state):
+            raise InputError(f"cannot try {action}: {fault}")
+        return self._attempt(action, self._learner.view(state).states[0])
 
-    def replay(self, trials: Iterable[Trial]) -> None:
-        """Learn from earlier trials, without touching the world."""
-        for trial in trials:
-            self._learner.add(trial)
-        for _ in range(2):  # the first pass finds out whether outcomes can be trusted
-            self._learner.revise(REPLAY_EFFORT, REPLAY_PATIENCE)
+    def replay(self, trials: Iterable[Trial], theory: Theory | None = None) -> None:
+        """Learn from earlier trials, without touching the game. With the theory that they led to, at once."""
+        with _one_thread():
+            self._learner.replay(list(trials), theory)
 
-    def _attempt(self, move: Move, view: View) -> Trial:
-        trial = Trial(move, bool(self.world.attempt(move)), view.facts, view.shape)
-        trial = trial._replace(predicted=self._learner.add(trial))
-        self._attempts_on_board += 1
-        if trial.legal != trial.predicted:
-            self._learner.revise(SURPRISE_EFFORT)
-        elif self.attempts % REVIEW_SPACING == 0:
-            self._learner.revise(REVIEW_EFFORT)
-        self._strategy.observe(trial)
+    def _attempt(self, action: Action, before: State) -> Trial:
+        predicted = self.theory.allows(before, action)
+        trial = Trial(action, bool(self.game.attempt(action)), before, None, predicted)
+        self._attempts_on_deal += 1
+        try:
+            after = self.signature.observe(self.game)
+            trial = trial._replace(after=before if after == before else after)
+        finally:  # the outcome is worth learning even if the state after it cannot be seen
+            with _one_thread():
+                self._learner.learn(trial)
+            self._strategy.observe(trial)
         return trial
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _one_thread() -> AbstractContextManager[Any]:
+    """The agent's matrices are so small that BLAS threads only wait for each other."""
+    return _libraries().limit(limits=1, user_api="blas")

@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from cospal_agent.agent.matching import Fact, State
 from cospal_agent.agent.schemas import EQUALS, Parameter
+from cospal_agent.agent.trial import Trial
 from cospal_agent.ilp.bias import MAX_ARITY, Bias, indicator
 from cospal_agent.ilp.printing import variable_names
 from cospal_agent.ilp.task import read_bias
@@ -50,10 +51,10 @@ class Game(Protocol):
 class Signature:
     """A game's declarations, checked. `adapt` makes a game of whatever else is shown to the agent."""
 
-    def __init__(
-        self, game: Game, modes: Path | str | None = None, adapt: Callable[[Any], Any] = lambda game: game
-    ) -> None:
-        self._adapt = adapt
+    def __init__(self, game: Game, modes: Path | str | None = None) -> None:
+        self.game = game
+        self.adapt: Callable[[Any], Game] = lambda game: game
+        self.trials: list[Trial] = []  # all that the agent has learned from; it keeps this up to date
         for method in ("objects", "facts", "attempt", "reshuffle"):
             if not callable(getattr(game, method, None)):
                 raise InputError(f"{type(game).__name__} is not a game: it has no method {method}()")
@@ -85,7 +86,7 @@ class Signature:
         """What a game shows now. A `State` stands for itself."""
         if isinstance(game, State):
             return game
-        game = self._adapt(game)
+        game = self.adapt(game)
         return self.state(game.objects(), game.facts())
 
     def state(self, objects: Mapping[str, Iterable[Hashable]], facts: Iterable[Fact]) -> State:

@@ -58,6 +58,16 @@ class State:
         self.lasting = lasting
         self._indexes: dict[Pattern, dict[Row, list[Row]]] = {}
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and (self.facts, self.objects) == (other.facts, other.objects)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(frozenset(self.facts))
+
     def changed(self, added: Iterable[Fact], deleted: Iterable[Fact]) -> "State":
         state = State(self.objects, self.facts, self.lasting)
         for fact in deleted:

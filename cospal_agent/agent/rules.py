@@ -9,6 +9,7 @@ from cospal_agent.agent.game import Signature
 from cospal_agent.agent.phrases import sentence
 from cospal_agent.agent.remapping import Remapping
 from cospal_agent.agent.schemas import Atom, Exists, Formula, Parameter, conjuncts
+from cospal_agent.ilp.clauses import Literal
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -21,7 +22,7 @@ class Rule:
     action: str
     body: Formula
     signature: Signature = field(compare=False, repr=False)
-    literals: tuple[str, ...] = field(default=(), compare=False, repr=False)  # the learner's names for them
+    literals: tuple[Literal, ...] = field(default=(), compare=False, repr=False)  # the body, for the learner
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:

@@ -8,26 +8,30 @@ from cospal_agent.agent.game import Signature
 from cospal_agent.agent.rules import Rule
 from cospal_agent.agent.schemas import And, Atom, Effect, Exists, Not, Or, Parameter
 from cospal_agent.agent.theory import Theory
+from cospal_agent.ilp.clauses import Call, Constant, Literal, Variable
 from lab_common.errors import InputError
 
 VERSION = 1
-_KINDS = {kind.__name__.lower(): kind for kind in (Parameter, Atom, Not, And, Or, Exists, Effect)}
+_FORMULAS = (Parameter, Atom, Not, And, Or, Exists, Effect)
+_LITERALS = (Literal, Call, Variable, Constant)
+_KINDS = {kind.__name__.lower(): kind for kind in (*_FORMULAS, *_LITERALS)}
 
 
 def theory_to_dict(theory: Theory, encode: Callable[[Hashable], Any] = lambda thing: thing) -> dict[str, Any]:
     """`encode` is for a game whose things are not strings, numbers or tuples of them."""
 
     def plain(value: Any) -> Any:
-        if type(value) in _KINDS.values():
-            return {type(value).__name__.lower(): [plain(getattr(value, f.name)) for f in fields(value)]}
+        if isinstance(value, (*_FORMULAS, *_LITERALS)):
+            parts = value if isinstance(value, tuple) else [getattr(value, f.name) for f in fields(value)]
+            return {type(value).__name__.lower(): [plain(part) for part in parts]}
         if type(value) is tuple:
             return [plain(part) for part in value]
-        return value if isinstance(value, str | int | float) else {"thing": encode(value)}
+        return value if isinstance(value, str | int | float | None) else {"thing": encode(value)}
 
     return {
         "version": VERSION,
         "rules": [
-            {"action": r.action, "body": plain(r.body), "literals": [*r.literals]} for r in theory.rules
+            {"action": r.action, "body": plain(r.body), "literals": plain(r.literals)} for r in theory.rules
         ],
         "effects": {name: plain(effects) for name, effects in theory.effects.items()},
     }

@@ -6,9 +6,9 @@ import pytest
 
 from benchmarks.exploration_worlds import VARIANTS
 from cospal_agent import Agent
-from cospal_agent.agent.agent import MODES
 from cospal_agent.exploration import score, unseen_worlds
 from cospal_agent.games.sorter.board import Board, Hole, Piece
+from cospal_agent.games.sorter.world_game import MODES
 from cospal_agent.grid_world import GridWorld, paper_rules
 from cospal_agent.ilp.syntax import quote
 from cospal_agent.trial import STRATEGIES

@@ -1,7 +1,7 @@
 import networkx as nx
 
-from cospal_agent.agent.agent import MODES
 from cospal_agent.games.sorter.board import Board, Piece
+from cospal_agent.games.sorter.world_game import MODES
 from cospal_agent.ilp.clauses import Call, Literal, Variable, head_variables
 from cospal_agent.ilp.task import read_bias
 from cospal_agent.theory import Rule

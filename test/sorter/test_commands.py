@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from cospal_agent.agent.agent import MODES
+from cospal_agent.games.sorter.world_game import MODES
 from cospal_agent.running.trial_log import read_log
 
 BOARD = Path(__file__).parents[2] / "config" / "board.yaml"

@@ -30,7 +30,7 @@
 :- english(position(E, X, Y, Z), "E is at (X, Y, Z)", "E is not at (X, Y, Z)").
 :- english(free_position(X, Y, Z), "(X, Y, Z) is free", "(X, Y, Z) is not free").
 :- english(is_hole(E), "E is a hole", "E is not a hole").
-:- english(hole_shape_match(P, H), "P has the shape of H", "P does not have the shape of H").
+:- english(hole_shape_match(P, H), "H is a hole of the shape of P", "H is not a hole of the shape of P").
 :- english(orientation(E, O), "E is turned to O", "E is not turned to O").
 :- english(inc_x(A, B), "B is one more than A", "B is not one more than A").
 :- english(inc_y(A, B), "B is one more than A", "B is not one more than A").

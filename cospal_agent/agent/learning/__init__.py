@@ -1,0 +1,1 @@
+"""From trials to a theory, and the doubt that is left."""

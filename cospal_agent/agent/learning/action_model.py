@@ -1,0 +1,206 @@
+"""All that has been learned of one action: its examples, the clauses of its legality, and its effects."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from cospal_agent.agent.learning.concept import Clause, Concept
+from cospal_agent.agent.learning.describing import Batch
+from cospal_agent.agent.learning.doubt import Doubt
+from cospal_agent.agent.learning.effects import Change, EffectSearch, Transition
+from cospal_agent.agent.learning.language import Language, focus
+from cospal_agent.agent.learning.literals import Writer
+from cospal_agent.agent.learning.vocabulary import Vocabulary
+from cospal_agent.agent.rules import Rule
+from cospal_agent.agent.schemas import Effect
+from cospal_agent.agent.trial import Trial
+from cospal_agent.ilp.clauses import Literal
+
+LANGUAGE_SIZE = 700  # calls
+CONSUMED_BITS = -3.0  # the price of a fact that the action deletes: it nearly always needs it too
+STATES_A_BATCH = 200
+
+
+class ActionModel:
+    """Trials that no literal tells apart are one example, with a weight for each outcome."""
+
+    def __init__(self, name: str, vocabulary: Vocabulary, rng: np.random.Generator) -> None:
+        self.name, self._vocabulary, self._rng = name, vocabulary, rng
+        self._signature = vocabulary.signature
+        self.types = self._signature.actions[name]
+        self.trials: list[Trial] = []
+        self.transitions: list[Transition] = []
+        self.rules: tuple[Rule, ...] = ()
+        self.effects: dict[str, tuple[Effect, ...]] = {}  # by predicate
+        self.clauses: list[Clause] = []  # those of the rules
+        self.concept = Concept(np.zeros(0), np.zeros((0, 0), bool), rng)
+        self._changes: dict[str, list[Change]] = {}
+        self._weights: list[tuple[float, float]] = []  # for and against legality, by trial
+        self._examples: list[int] = []  # by trial
+        self._numbers: dict[bytes, int] = {}
+        self._edition = 0
+        self._doubts: list[tuple[Doubt, np.ndarray | None]] | None = None
+        self._certainties: dict[bytes, float] = {}
+
+    def prepare(self, refocus: bool = False) -> None:
+        """Bring the language up to date with the vocabulary and, if asked, with the variables in use."""
+        if self._edition == self._vocabulary.edition and not refocus:
+            return
+        used = [literal for rule in self.rules for literal in rule.literals]
+        for change in (c for changes in self._changes.values() for c in changes if not c.free):
+            used += [Literal(change.atom), *(literal for way in change.condition for literal in way)]
+        if (
+            self._edition == self._vocabulary.edition
+            and focus(lit.call for lit in used) == self.language.focus
+        ):
+            return
+        drafts = [[*map(self.language.literal, clause)] for clause in self.concept.clauses]
+        groups = self._signature.groups.get(self.name, ())
+        self.language: Language = Language(self._vocabulary, self.types, groups, LANGUAGE_SIZE, used)
+        self._edition, self._examples, self._numbers = self._vocabulary.edition, [], {}
+        self.concept.truth = np.zeros((len(self.language.bits), 0), bool)
+        self._describe(self.trials)
+        self.concept.clauses = [frozenset(self.language.rows(draft)) for draft in drafts]
+        self.clauses = [frozenset(self.language.rows(rule.literals)) for rule in self.rules]
+        self._set_prices()
+        self._count()
+        if not all(map(self.language.can_say, (lit for rule in self.rules for lit in rule.literals))):
+            self.revise(effort=2)
+
+    def add(self, trials: Sequence[Trial], batch: Batch | None = None) -> bool:
+        """Store trials, all in the batch's state if one is given. True if any is a new example."""
+        self.prepare()
+        known = len(self._numbers)
+        self.trials += trials
+        self._weights += [(float(trial.legal), float(not trial.legal)) for trial in trials]
+        self._describe(trials, batch)
+        self._count()
+        return len(self._numbers) > known
+
+    def weigh(self, weights: Iterable[tuple[float, float]], error_bits: float) -> None:
+        """Say anew how much each trial speaks for and against legality."""
+        self._weights, self.concept.error_bits = list(weights), error_bits
+        self._count()
+
+    def adopt(self, rules: Sequence[Rule], effects: Iterable[Effect]) -> None:
+        """Take over what an earlier run had learned."""
+        self.rules, self.effects, self._edition = tuple(rules), {}, 0
+        for effect in effects:
+            self.effects[effect.atom.predicate] = (*self.effects.get(effect.atom.predicate, ()), effect)
+        self.concept.clauses = []
+        self.prepare()
+        self.concept.clauses = list(self.clauses)
+
+    def revise(self, effort: int) -> None:
+        self.concept.revise(effort)
+        self.write_rules()
+
+    def write_rules(self) -> None:
+        """A clause also keeps each likely literal, and each of the widest clause, that no success has lacked."""
+        concept, positive = self.concept, self.concept.positives > self.concept.negatives
+        self.clauses = []
+        for clause in concept.clauses:
+            shared = concept.shared(concept.covered([clause]) & positive)
+            inherited = self.clauses[0].intersection(shared.tolist()) if self.clauses else ()
+            self.clauses.append(clause.union(shared[concept.bits[shared] < 0].tolist(), inherited))
+        bodies = [tuple(map(self.language.literal, sorted(clause))) for clause in self.clauses]
+        if {frozenset(body) for body in bodies} != {frozenset(rule.literals) for rule in self.rules}:
+            head, signature = self._signature.parameters(self.name), self._signature
+            self.rules = tuple(Rule(self.name, Writer(signature, head).body(b), signature, b) for b in bodies)
+        self._doubts = None
+
+    def revise_effects(self, predicates: Iterable[str]) -> set[str]:
+        """Learn anew what the action does to these predicates. Gives those with changes left unexplained."""
+        search, unexplained = (
+            EffectSearch(self._vocabulary, self.language, self.transitions, self._rng),
+            set(),
+        )
+        for predicate in predicates:
+            changes, complete = search.explain(predicate)
+            self._changes[predicate] = changes
+            self.effects[predicate] = tuple(e for c in changes for e in c.effects(self._signature, self.name))
+            unexplained |= set() if complete else {predicate}
+        self._set_prices()
+        return unexplained
+
+    def explains_last(self) -> bool:
+        return not self.concept.exceptions()[self._examples[-1]]
+
+    def lone_successes(self) -> list[Trial]:
+        """Those that no clause covers, or only one that covers no other."""
+        concept = self.concept
+        wide = [c for c in concept.clauses if concept.positives[concept.covered([c])].sum() > 1]
+        lone = ~concept.covered(wide) & (concept.positives == 1)
+        return [
+            t for t, example in zip(self.trials, self._examples, strict=True) if t.legal and lone[example]
+        ]
+
+    @property
+    def doubt(self) -> Doubt:
+        """About legality."""
+        return self._all_doubts()[0][0]
+
+    def certainty(self, descriptions: np.ndarray) -> np.ndarray:
+        """For each column, about -log2 of the chance that the theory is wrong about its outcome."""
+        (legality, _), *conditions = self._all_doubts()
+        keys = list(
+            map(bytes, np.ascontiguousarray(np.packbits(descriptions[: len(descriptions) // 2], axis=0).T))
+        )
+        if new := {key: column for column, key in enumerate(keys) if key not in self._certainties}:
+            truth = descriptions[:, list(new.values())]
+            bits, allowed = legality.certainty(truth), self.concept.covered(self.clauses, truth)
+            for doubt, row in conditions:
+                if (telling := allowed & truth[row]).any():
+                    bits[telling] = np.minimum(bits[telling], doubt.certainty(truth[:, telling]))
+            self._certainties.update(zip(new, bits.tolist(), strict=True))
+        return np.array([self._certainties[key] for key in keys])
+
+    def _all_doubts(self) -> list[tuple[Doubt, int]]:
+        """That about legality, and that about each effect's condition with the row under which it shows."""
+        if self._doubts is None:
+            language, concept = self.language, self.concept
+            self._doubts, self._certainties = (
+                [(Doubt(concept, self.clauses, language.links, self._rng), 0)],
+                {},
+            )
+            for change in (
+                c for each in self._changes.values() for c in each if any(c.condition) and not c.free
+            ):
+                for row in language.rows([Literal(change.atom, negated=change.adds)]):
+                    shown = concept.truth[:, concept.truth[row] & (concept.positives > concept.negatives)]
+                    condition = Concept(np.maximum(language.bits, 1), shown, self._rng)
+                    clauses = [frozenset(language.rows(way)) for way in change.condition]
+                    condition.positives = condition.covered(clauses).astype(np.float32)
+                    condition.negatives = 1 - condition.positives
+                    self._doubts.append((Doubt(condition, clauses, language.links, self._rng), row))
+        return self._doubts
+
+    def _set_prices(self) -> None:
+        changes = (change for changes in self._changes.values() for change in changes)
+        consumed = self.language.rows(
+            Literal(c.atom) for c in changes if not (c.adds or c.free or any(c.condition))
+        )
+        self.concept.bits = bits = self.language.bits.copy()
+        bits[[row for row in consumed if bits[row] < 0]] = CONSUMED_BITS
+        self._doubts = None
+
+    def _describe(self, trials: Sequence[Trial], batch: Batch | None = None) -> None:
+        columns = [self.concept.truth]
+        for start in range(0, len(trials), STATES_A_BATCH):
+            part = trials[start : start + STATES_A_BATCH]
+            numbers = {state: n for n, state in enumerate(dict.fromkeys(trial.before for trial in part))}
+            states = batch or Batch(list(numbers))
+            bindings = states.bind([trial.move for trial in part], [numbers[trial.before] for trial in part])
+            for column in self.language.describer.literals(states, bindings).T:
+                known = len(self._numbers)
+                self._examples.append(self._numbers.setdefault(np.packbits(column).tobytes(), known))
+                columns += [column[:, None]] * (self._examples[-1] == known)
+        self.concept.truth = np.hstack(columns)
+
+    def _count(self) -> None:
+        weights = np.reshape(self._weights, (-1, 2)).T
+        examples = np.array(self._examples, np.intp)
+        self.concept.positives, self.concept.negatives = (
+            np.bincount(examples, w, len(self._numbers)).astype(np.float32) for w in weights
+        )
+        self._doubts = None
