@@ -152,7 +152,7 @@ def test_the_token_is_asked_for_and_damaged_data_stays_in_its_panel(ros, start_p
     assert page.url.startswith("http://127.0.0.2:")
     health = ros.publisher(DiagnosticArray, "/diagnostics")
     statuses = [
-        status(f"{ros.namespace}/cospal_agent: arm", MARKUP, {}, Level.ERROR),
+        status(f"{ros.namespace}/cospal_agent: arm", f"{MARKUP}; call start", {}, Level.ERROR),
         status(f"{ros.namespace}0/sensor_bridge", "of another room", {}),
     ]
     ros.node.create_timer(0.1, lambda: health.publish(DiagnosticArray(status=statuses)))
@@ -164,7 +164,7 @@ def test_the_token_is_asked_for_and_damaged_data_stays_in_its_panel(ros, start_p
         ros.wait(lambda: text in tab.locator(selector).inner_text(), f"{text} in {selector}")
 
     tab.goto(page.url)
-    for token, selector, text in [("wrong" * 1000, "#offline", "token is wrong"), (TOKEN, "#health", MARKUP)]:
+    for token, selector, text in [("wrong" * 1000, "#offline", "token is wrong"), (TOKEN, "#health", f"{MARKUP}; press Start")]:
         tab.get_by_label("Token").fill(token)
         tab.keyboard.press("Enter")
         shows(selector, text)

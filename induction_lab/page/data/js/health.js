@@ -1,7 +1,7 @@
 // Each node with its devices, in the nodes' own words, and a summary for the top bar.
 
 import { $, fill, html, setNote } from "./dom.js";
-import { clock, count, sentence } from "./words.js";
+import { clock, count, sentence, withButtons } from "./words.js";
 
 const TITLES = new Map([
   ["sensor_bridge", "Sensors"],
@@ -31,7 +31,7 @@ function statusItem({ part, level, message }) {
     "li",
     {},
     html("span", { class: "sign", "data-tone": tone, role: "img", "aria-label": name }, sign),
-    html("span", {}, needsTitle ? [html("b", {}, `${title}: `), message] : sentence(message)),
+    html("span", {}, needsTitle ? [html("b", {}, `${title}: `), withButtons(message)] : sentence(message)),
   );
 }
 

@@ -23,7 +23,7 @@ function createBehaviour(name) {
     html("h3", {}, html("bdi", {}, name), drop),
     excerpts,
     sentences,
-    nameForm("New name, or one to merge with", "Rename", (to) => request("rename", { name, to })),
+    nameForm("Other name", "Rename", (to) => request("rename", { name, to })),
   );
 }
 

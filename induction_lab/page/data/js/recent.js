@@ -50,7 +50,7 @@ function drawTimeline() {
     ...stretches.filter(inView).map((stretch) => drawStretch(ROWS.answers, stretch, "Recognised as")),
     ...labelled.filter(inView).map((stretch) => drawStretch(ROWS.labels, stretch, "Labelled")),
   ]);
-  setText($("#timeline-axis span"), `${clock(length / RATE)} of readings`);
+  setText($("#timeline-axis span"), `−${clock(length / RATE)}`);
 }
 
 export function showRecent(newest) {
@@ -93,7 +93,8 @@ for (const button of document.querySelectorAll("[data-last]")) {
   });
 }
 $("#reach").addEventListener("input", drawTimeline);
-$("#chosen").append(
+$("#chosen > button").addEventListener("click", () => choose(null));
+$("#chosen .stretch").after(
   nameForm("What was this?", "Label", async (label) => {
     const stored = await request("label_recent", { label, ...chosen });
     if (stored) choose(null);

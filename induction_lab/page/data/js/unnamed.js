@@ -37,7 +37,7 @@ function hint({ groups, discovering, message }) {
 export function showUnnamed({ recent, room }) {
   keyed($("#groups"), recent.groups.map(({ id }) => id), createGroup).forEach((item, index) => {
     const { kind, spans, seconds, excerpts, sentence: words } = recent.groups[index];
-    setText($("h3 span", item), `${sentence(kind)}, ${count(spans.length, "time")}, ${clock(seconds)} in all`);
+    setText($("h3 span", item), `${sentence(kind)} · ${count(spans.length, "time")} · ${clock(seconds)}`);
     setText($(".hint", item), sentence(words));
     showExcerpts($(".excerpts", item), room, excerpts);
   });

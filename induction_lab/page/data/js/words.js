@@ -16,8 +16,12 @@ export const timeOfDay = (milliseconds) => new Date(milliseconds).toLocaleTimeSt
 export const dayAndTime = (milliseconds) =>
   new Date(milliseconds).toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
+/** Where a node says to call a service, the page has a button. */
+export const withButtons = (text) => text.replace(/\bcall start\b/g, "press Start");
+
 /** Nodes write in lower case. A leading name such as robot1 or sensor_2 keeps its spelling. */
-export const sentence = (text) => text.replace(/^[a-z](?=[a-z]*([ :;,]|$))/, (first) => first.toUpperCase());
+export const sentence = (text) =>
+  withButtons(text).replace(/^[a-z](?=[a-z]*([ :;,]|$))/, (first) => first.toUpperCase());
 
 /** Why a node's panels are empty. */
 export function absence(lab, name) {
