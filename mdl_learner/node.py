@@ -48,7 +48,7 @@ class MdlLearner(LabNode):
             for name, summary in summaries.items()
         }
 
-        self.create_subscription(String, topics.LAYOUT, lambda layout: learner.layout(layout.data), LATCHED)
+        self.create_subscription(String, topics.LAYOUT, self._on_layout, LATCHED)
         self._inbox = Inbox(self, after_delivery=self._publish_answers)
         self._inbox.accompany(Float64MultiArray, topics.POSITIONS, self._on_positions)
         self._inbox.subscribe(Int32, topics.TOKEN, self._on_token, in_sequence=True)
@@ -80,6 +80,9 @@ class MdlLearner(LabNode):
 
     def _on_token(self, token: Arrival) -> None:
         self._learner.token(token.message.data, token.time, token.lost, token.sent)
+
+    def _on_layout(self, layout: String) -> None:
+        self._learner.layout(layout.data)
 
     def _on_clock(self, tick: Arrival) -> None:
         self._learner.clock(tick.message.clock.sec + tick.message.clock.nanosec / 1e9, tick.time)
@@ -148,7 +151,7 @@ class MdlLearner(LabNode):
     def _time_of(self, reading: int) -> float:
         """On the node's clock. In simulated time, readings are 0.2 s apart however fast they come."""
         recent, clock = self._recorder.recent, self.get_clock()
-        if clock.ros_time_is_active:
+        if self.get_parameter("use_sim_time").value:
             return max(0.0, float(clock.now().nanoseconds) / 1e9 - (recent.end - 1 - reading) / RATE)
         return recent.time(reading)
 

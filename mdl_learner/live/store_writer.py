@@ -53,7 +53,7 @@ class StoreWriter:
         """One record for each stretch with positions, and for each without."""
         tokens, positions = readings
         start = 0
-        for placed, group in groupby(np.isfinite(positions).all(axis=(1, 2)).tolist()):
+        for placed, group in groupby(np.isfinite(positions.sum(axis=(1, 2))).tolist()):
             end = start + len(list(group))
             record: Record = {"window": window.id, "tokens": tokens[start:end].tolist()}
             if placed:

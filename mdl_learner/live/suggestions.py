@@ -123,7 +123,7 @@ class Suggestions:
 
         self.close()
         model = self._trainer.path if self._trainer.model else None
-        runs = (list(map(window, spans)) for spans in (unchecked, unknown))
+        runs = list(map(window, unchecked)), list(map(window, unknown))
         self._job = Job(partial(suggest, *runs, self._recorder.store.room, model), list)
 
     def _collect(self, job: Job[list[Suggestion]]) -> None:

@@ -59,7 +59,7 @@ class Lab:
 
     def __init__(self, ros, start=True, **parameters):
         from diagnostic_msgs.msg import DiagnosticArray
-        from std_msgs.msg import Int32, String
+        from std_msgs.msg import Float64MultiArray, Int32, String
 
         from lab_common.node import LATCHED, STREAM
 
@@ -72,6 +72,8 @@ class Lab:
             name: ros.listen(String, f"mdl_learner/{name}", LATCHED) for name in ("windows", "model")
         }
         self.tokens = ros.node.create_publisher(Int32, "room/token", STREAM)
+        self._positions = ros.node.create_publisher(Float64MultiArray, "room/positions", STREAM)
+        self.events = ros.listen(DiagnosticArray, "behaviour/events")
         self.labels = ros.node.create_publisher(String, "behaviour/label", STREAM)
         if start:
             self.start()
@@ -82,6 +84,7 @@ class Lab:
             messages.clear()
         self.process = self.ros.start("mdl_learner", self._parameters)
         self.ros.wait(lambda: all(self._states.values()), "the learner's state")
+        self.ros.wait(lambda: self._positions.get_subscription_count() >= 2, "a listener to the positions")
         self._repeat(lambda: self.tokens.publish(self._number(data=-1)), self._answered())
         self._repeat(
             lambda: self.labels.publish(self._text(data="hello")), lambda: self.state("windows")["open"]
@@ -98,11 +101,13 @@ class Lab:
         self.labels.publish(self._text(data=text))
         self.ros.wait(lambda: self.state("windows")["open"] == (text or None), f"the label {text!r}")
 
-    def send(self, tokens, publisher=None):
+    def send(self, tokens, positions=None):
         """Publish tokens, and return the learner's answer to each."""
         before, scored = len(self.current), len(self.scores)
-        for token in tokens:
-            (publisher or self.tokens).publish(self._number(data=token))
+        for index, token in enumerate(tokens):
+            if positions is not None:
+                self._positions.publish(self._positions.msg_type(data=positions[index].ravel().tolist()))
+            self.tokens.publish(self._number(data=int(token)))
         self.ros.wait(
             lambda: min(len(self.current) - before, len(self.scores) - scored) >= len(tokens), "answers"
         )

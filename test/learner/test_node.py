@@ -5,11 +5,13 @@ import resource
 import signal
 from dataclasses import asdict
 
+import numpy as np
 import psutil
 import pytest
 
 from lab_common.room import Room
 from mdl_learner.recognition import Model
+from mdl_learner.recordings import read
 from test.learner.helpers import Lab, save_model, stored, tokens_of
 
 pytest.importorskip("rclpy")
@@ -139,12 +141,13 @@ def test_best_effort_publishers_are_heard_and_reliable_ones_once_and_whole(ros):
     lab.label("")
     lab.label("circling")
     lab.send([-1])
-    burst = tokens_of("circling", 1500)
-    lab.send(burst)
+    burst, positions = tokens_of("circling", 1500), np.arange(6000.0).reshape(-1, 2, 2)
+    lab.send(burst, positions)
     ros.wait(lambda: lab.state("windows")["windows"][-1]["readings"] >= len(burst))
     lab.process.stop()
     assert stored(lab.store)[0][0] == "pacing"
     assert [token for label, window in stored(lab.store) if label == "circling" for token in window] == burst
+    assert np.array_equal(read(lab.store).windows[-1].positions, positions)
 
 
 def test_labels_keep_their_place_among_tokens_that_queue_up(ros):
@@ -161,7 +164,8 @@ def test_labels_keep_their_place_among_tokens_that_queue_up(ros):
 
 def test_a_looping_bag_with_a_clock_joins_no_laps_and_mislabels_nothing(ros):
     """As `ros2 bag play --clock --loop` plays a bag that starts unlabelled and ends with a label open."""
-    lab = Lab(ros)
+    save_model(ros.folder / "model.json", "pacing", "crossing")
+    lab = Lab(ros, use_sim_time=True)
     clock = ros.publisher(Clock, "/clock", BEST_EFFORT)
 
     def tick(seconds):
@@ -178,6 +182,8 @@ def test_a_looping_bag_with_a_clock_joins_no_laps_and_mislabels_nothing(ros):
         lab.send(tokens_of("pacing"))
         tick(124)
     assert stored(lab.store) == [("pacing", tokens_of("pacing"))] * 2
+    assert {event.header.stamp.sec for event in lab.events} <= set(range(70, 125))  # in simulated time
+    assert ("pacing", "started") in [(s.name, s.message) for event in lab.events for s in event.status]
     status = ros.says("mdl_learner: tokens", "time jumped back on /clock")
     assert {value.key: value.value for value in status.values}["time_jumps"] == "1"
 

@@ -164,7 +164,10 @@ def test_the_token_is_asked_for_and_damaged_data_stays_in_its_panel(ros, start_p
         ros.wait(lambda: text in tab.locator(selector).inner_text(), f"{text} in {selector}")
 
     tab.goto(page.url)
-    for token, selector, text in [("wrong" * 1000, "#offline", "token is wrong"), (TOKEN, "#health", f"{MARKUP}; press Start")]:
+    for token, selector, text in [
+        ("wrong" * 1000, "#offline", "token is wrong"),
+        (TOKEN, "#health", f"{MARKUP}; press Start"),
+    ]:
         tab.get_by_label("Token").fill(token)
         tab.keyboard.press("Enter")
         shows(selector, text)
