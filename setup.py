@@ -41,6 +41,7 @@ setup(
         "pyyaml>=6",
         "rich>=13",
         "rosbags>=0.11",
+        "ruamel.yaml>=0.17",
         "scipy>=1.11",
         "trimesh>=4",
         "threadpoolctl>=3.1",

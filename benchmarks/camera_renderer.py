@@ -3,6 +3,7 @@
 import cmath
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 import cv2
@@ -124,35 +125,26 @@ def lay_out(board: Board, rng: np.random.Generator, sloppiness: float = 0.003) -
 def draw(board: Board, poses: Poses, shot: Shot, arm: list[complex] | None = None) -> np.ndarray:
     """How much light each pixel reflects. `arm` is the outline of something 0.2 m above the board."""
     geometry = Geometry(board.shape, TABLE)
-    tags, scene = Tags(board, geometry), np.full(shot.size[::-1], BENCH, np.float32)
-
-    def face(corners: np.ndarray, shade: float) -> None:
-        cv2.fillPoly(scene, [np.round(corners * 16).astype(np.int32)], shade, shift=4)
+    tags, scene = Tags(board, geometry), _bare(replace(board, pieces=()), shot).copy()
 
     def prism(outline: list[complex], bottom: float, top: float, shade: float) -> None:
         below, above = shot.project(outline, bottom), shot.project(outline, top)
         for a, b in pairwise([*range(len(outline)), 0]):
-            face(np.array([below[a], below[b], above[b], above[a]]), shade * 0.6)
-        face(above, shade)
+            _paint(scene, np.array([below[a], below[b], above[b], above[a]]), shade * 0.6)
+        _paint(scene, above, shade)
 
-    face(shot.project(geometry.edge(), 0), WOOD)
-    for hole in board.holes:
-        face(shot.project(geometry.hole(hole), 0), SHADE)
-    knob = rectangle(0, geometry.knob, geometry.knob)
-    for tag, place in tags.places.items():
-        _stick(scene, tag, shot.project([place + corner for corner in knob], 0))
     for piece in sorted((p for p in board.pieces if p.name in poses), key=lambda p: poses[p.name][2]):
         x, y, top, yaw = poses[piece.name]
-        plate, square = (
+        plate, knob = (
             [complex(x, y) + corner * cmath.rect(1, yaw) for corner in outline]
-            for outline in (geometry.outline(piece.kind), knob)
+            for outline in (geometry.outline(piece.kind), rectangle(0, geometry.knob, geometry.knob))
         )
         bottom, shade = top - TABLE.piece_height, 0.1 + 0.12 * list(SHAPES).index(piece.kind)
         prism(plate, max(0, bottom), bottom + geometry.plate, shade)
-        prism(square, bottom + geometry.plate, top, shade)
-        _stick(scene, tags.of_piece[piece.name], shot.project(square, top))
+        prism(knob, bottom + geometry.plate, top, shade)
+        _stick(scene, tags.of_piece[piece.name], shot.project(knob, top))
     if arm:
-        face(shot.project(arm, 0.2), SHADE)
+        _paint(scene, shot.project(arm, 0.2), SHADE)
     return scene
 
 
@@ -169,6 +161,21 @@ def expose(scene: np.ndarray, shot: Shot, rng: np.random.Generator) -> np.ndarra
     if shot.jpeg:
         grey = cv2.imdecode(cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, shot.jpeg))[1], 0)
     return grey
+
+
+@lru_cache(maxsize=1)
+def _bare(board: Board, shot: Shot) -> np.ndarray:
+    geometry, scene = Geometry(board.shape, TABLE), np.full(shot.size[::-1], BENCH, np.float32)
+    _paint(scene, shot.project(geometry.edge(), 0), WOOD)
+    for hole in board.holes:
+        _paint(scene, shot.project(geometry.hole(hole), 0), SHADE)
+    for tag, place in Tags(board, geometry).places.items():
+        _stick(scene, tag, shot.project(rectangle(place, geometry.knob, geometry.knob), 0))
+    return scene
+
+
+def _paint(scene: np.ndarray, corners: np.ndarray, shade: float) -> None:
+    cv2.fillPoly(scene, [np.round(corners * 16).astype(np.int32)], shade, shift=4)
 
 
 def _stick(scene: np.ndarray, tag: int, corners: np.ndarray) -> None:

@@ -16,6 +16,7 @@ from cospal_agent.robot.reach import check_reach
 from cospal_agent.robot.settings import PhysicalSettings
 from cospal_agent.robot.stepping import SingleStep
 from cospal_agent.robot.surroundings import Surroundings
+from cospal_agent.robot.uncovering import uncover
 from cospal_agent.world import BoardReset, Fact, Halted, Move, NeedsOperator
 from lab_common.errors import InputError
 from lab_common.health import Health
@@ -220,7 +221,7 @@ class PhysicalWorld:
 
     def _survey(self) -> Board:
         """The board once it is at rest. The next motions keep clear of its pieces."""
-        pieces = self._at_rest()
+        pieces = uncover(self._holes, self._handler, self._perception, self._at_rest)
         self._handler.check()  # a piece that was moved since the last survey may have settled already
         board = self._perception.snap(pieces)
         self._handler.plan_around(pieces)

@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from induction_lab.commands.common import note
+from lab_common.errors import InputError
+
 app = typer.Typer()
 
 
@@ -39,3 +42,41 @@ def kit(
     for path, (_, content) in files.items():
         write_atomically(path, content)
         print(f"{path}  ({copies[path.stem]} copies)" if copies[path.stem] > 1 else path)
+
+
+@app.command()
+def locate(
+    config: Annotated[Path, typer.Argument(metavar="ARM.yaml", help="The agent's parameter file.")],
+    board: Annotated[
+        Path | None, typer.Option(metavar="BOARD.yaml", help="The board, if not the one that ARM.yaml names.")
+    ] = None,
+    namespace: Annotated[str, typer.Option(help="The ROS namespace of the arm and the camera.")] = "/",
+) -> None:
+    """Find the board in the arm's frame, and write motion.board_pose into ARM.yaml.
+
+    You guide the fingertips to three pieces. The arm then lifts each, and the camera measures what is left of
+    the error. It needs ROS, with the drivers of the arm and the camera running, and the agent not running.
+    """
+    from cospal_agent.games.sorter.board import Board
+    from cospal_agent.robot.locating.dialogue import Dialogue
+    from cospal_agent.robot.parameter_file import read_parameters, write_board_pose
+    from cospal_agent.robot.settings import required
+    from cospal_agent.world import Interrupted
+    from lab_common.startup import require_ros
+
+    settings = read_parameters(config)
+    if settings.world == "grid":
+        raise InputError(f"{config}: its world is the grid, which has no arm")
+    sorter = Board.load(required(board or settings.board, "board"))
+    require_ros()
+    from cospal_agent.robot.ros.locating import connected
+
+    with connected(config, settings, sorter, namespace) as (arm, perception):
+        try:
+            pose = Dialogue(arm, perception, typer.getchar, note).locate(sorter, settings)
+        except Interrupted as fault:
+            raise InputError(f"{fault}; {config} is unchanged") from None
+    numbers = [round(number, 4) for number in pose]
+    print(f"motion.board_pose: {numbers}")
+    write_board_pose(config, numbers)
+    note(f"It is now in {config}.")

@@ -44,7 +44,12 @@ def test_the_cores_meet_only_on_topics_and_nothing_imports_the_front_door(import
 
 
 def test_only_node_modules_use_ros(imports):
-    starters = {"lab_common.startup", "induction_lab.demo.story", "induction_lab.demo.gazebo"}
+    starters = {
+        "lab_common.startup",
+        "induction_lab.demo.story",
+        "induction_lab.demo.gazebo",
+        "induction_lab.commands.camera",
+    }
     assert ("lab_common.node", "rclpy") in imports
     assert not [(m, other) for m, other in imports if is_ros(other) and not is_ros(m) and m not in starters]
 

@@ -11,8 +11,8 @@ import numpy as np
 from cospal_agent.robot.camera.alignment import align
 from cospal_agent.robot.camera.tags import DICTIONARY, INKED, MODULES, pattern
 
-GUESSES = (1 / 55, 1 / 25, 1 / 110, 1 / 12)  # at a tag's side, as shares of the picture's width
-SMALLEST, LARGEST = 0.6, 2.0  # the sides that are sought, as multiples of the expected one
+GUESSES = (1 / 60, 1 / 27, 1 / 110, 1 / 12)  # at a tag's side, as shares of the picture's width
+SMALLEST, LARGEST = 0.4, 2.0  # the outlines that are sought, as multiples of the expected one, in pixels
 ENOUGH = 42  # pixels across a black square; a picture with more is searched at half its size, or less
 GUESSED_BITS = 2  # ArUco may correct this many, since the fit throws out a wrong guess
 DARKER = (255 * (np.arange(256) / 255) ** 1.5).astype(np.uint8)  # blur makes white swell into black
@@ -62,7 +62,7 @@ class Detector:
 
 def _sharpened(grey: np.ndarray, module: float) -> np.ndarray:
     """With detail the size of a module made stronger, and finer noise weaker."""
-    fine, coarse = (cv2.GaussianBlur(grey, (0, 0), share * module) for share in (0.2, 0.6))
+    fine, coarse = cv2.GaussianBlur(grey, (0, 0), module / 5), cv2.blur(grey, [int(2 * module) | 1] * 2)
     sharp = cv2.addWeighted(fine, 3, coarse, -2, 0)
     return cv2.LUT(cv2.normalize(sharp, sharp, 0, 255, cv2.NORM_MINMAX), DARKER)
 

@@ -30,11 +30,11 @@ PICTURE_PERIOD = 0.5  # seconds
 
 
 class BoardCamera(LabNode):
-    def __init__(self) -> None:
+    def __init__(self, given: tuple[RobotParameters, Board] | None = None) -> None:
+        """`given` stands for the files that `config` and `board` name."""
         super().__init__("board_camera")
         self._settings = settings = self.declare_settings(CameraSettings)
-        agent = read_parameters(user_path(settings.config)) if settings.config else RobotParameters()
-        board = Board.load(required(settings.board or agent.board, "board"))
+        agent, board = given or _read_files(settings)
         cv2.setNumThreads(1)  # the other cores are the arm's
         self._reader, self._stale_after = Reader(board, agent.table, agent.tracker), agent.tracker.stale_after
         self._info: CameraInfo | None = None
@@ -120,3 +120,8 @@ class BoardCamera(LabNode):
                 f"and the frames have {image.width} x {image.height}"
             )
         return lens
+
+
+def _read_files(settings: CameraSettings) -> tuple[RobotParameters, Board]:
+    agent = read_parameters(user_path(settings.config)) if settings.config else RobotParameters()
+    return agent, Board.load(required(settings.board or agent.board, "board"))

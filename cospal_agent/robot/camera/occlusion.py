@@ -55,7 +55,7 @@ class Occlusion:
             raise Unseen(f"{names} not in view{under}")
         column = max(raised or next(iter(screens.values())), key=self._top)
         name = self._stacks[column][-1]
-        message = f"{names} hidden by {name}, which the arm will move aside"
+        message = f"{names} hidden by {name}"
         taken = {*self._stacks, *self._board.hole_at, *dropped.values()}
         free = [spare for spare in self._board.columns() if spare not in taken and not self._screens(spare)]
         if not free:

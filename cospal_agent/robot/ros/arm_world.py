@@ -14,6 +14,7 @@ from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.arm import POLL, Arm, Check
 from cospal_agent.robot.gripper import JointGripper
 from cospal_agent.robot.joint_arm import JointArm
+from cospal_agent.robot.perception import Perception
 from cospal_agent.robot.planning import Planner
 from cospal_agent.robot.ros.controllers import GripperController, TrajectoryController
 from cospal_agent.robot.ros.feeds import JointFeed, Latched
@@ -32,19 +33,19 @@ def physical_world(
     node: Node, settings: PhysicalSettings, board: Board, arm: Arm | None = None, seed: int = 0
 ) -> PhysicalWorld:
     """The world of `arm`, or without one, of the ros2_control arm in `settings`."""
+    arm, perception = connect(node, settings, board, arm)
     with _valid_names():
-        joints = None
-        if arm is None:
-            arm, joints = _joint_arm(node, settings)
-        perception = connect_perception(node, settings, board, joints)
         reset = _Reset(node, settings.motion.reset_service) if settings.motion.reset_service else None
     return PhysicalWorld(board, arm, perception, settings, seed, reset)
 
 
-def connect_arm(node: Node, settings: PhysicalSettings) -> JointArm:
-    """The ros2_control arm with no board. It keeps clear of itself and of the listed boxes."""
+def connect(node: Node, settings: PhysicalSettings, board: Board, arm: Arm | None) -> tuple[Arm, Perception]:
+    """The arm and its eyes. Neither needs the board's place in the arm's frame."""
     with _valid_names():
-        return _joint_arm(node, settings)[0]
+        joints = None
+        if arm is None:
+            arm, joints = _joint_arm(node, settings)
+        return arm, connect_perception(node, settings, board, joints)
 
 
 @contextmanager
