@@ -13,6 +13,8 @@ from lab_common.room import Room
 
 RATE = 5.0  # readings a second
 MAX_SILENCE = 1.0  # seconds without a reading that still leave a window whole
+MAX_DROPOUT = 2.0  # seconds for which a robot may be lost, and its way be filled in
+EPOCH = 1e8  # seconds; a later time is a date
 LABEL_LEAD = 5  # readings by which a looping bag's first label may come before the news of its jump
 MAX_READINGS = 50_000_000  # in one recording: 115 days
 MAX_WINDOWS = 1_000_000  # in one recording

@@ -1,7 +1,6 @@
 """Putting the positions of several recordings in one room, and making that room's tokens from them."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab_common.errors import InputError
+from lab_common.poses.sources import match_robots
 from lab_common.room import GAP, METRES, Room
 from mdl_learner.recordings.alphabet import token_of
 from mdl_learner.recordings.options import ReadOptions
@@ -91,7 +91,10 @@ def _points(positions: NDArray[np.float64]) -> NDArray[np.float64]:
 def _conform(stream: Stream, robots: Sequence[str], unit: str, options: ReadOptions) -> None:
     """Put the stream's positions in this order of robots, and in this unit if both units are known."""
     assert stream.positions is not None
-    order = _match(stream.robots, robots, by_name=not options.pose_topics)
+    if options.pose_topics:  # the user has given the order
+        order = list(range(len(robots))) if len(robots) == len(stream.robots) else None
+    else:
+        order = match_robots(stream.robots, robots)
     if order is None:
         if stream.names and not options.motion:  # the tokens may still be of use
             stream.positions = None
@@ -108,19 +111,6 @@ def _conform(stream: Stream, robots: Sequence[str], unit: str, options: ReadOpti
         stream.positions = stream.positions[:, order]
     if unit and stream.unit and unit != stream.unit:
         stream.positions = stream.positions * (METRES[stream.unit] / METRES[unit])
-
-
-def _match(found: Sequence[str], wanted: Sequence[str], by_name: bool) -> list[int] | None:
-    """For each wanted robot, the index of a found one: by name where names agree, and else by order."""
-    have, want = ([name.casefold() for name in names] for names in (found, wanted))
-    if by_name and set(want) <= set(have):
-        return [have.index(name) for name in want]
-    if len(have) != len(want):
-        return None
-    if not by_name or len({re.sub(r"\d+$", "", name) for name in have + want}) == 1:
-        return list(range(len(have)))  # robot1 is another robot where the count starts at robot0
-    others = (index for index, name in enumerate(have) if name not in want)
-    return [have.index(name) if name in have else next(others) for name in want]
 
 
 def _make_tokens(stream: Stream, room: Room, options: ReadOptions) -> None:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from lab_common.errors import InputError
+from lab_common.errors import InputError, not_text
 from mdl_learner.recordings.alphabet import encode
 from mdl_learner.recordings.bag import STORAGE_SUFFIXES
 from mdl_learner.recordings.dataset import MAX_WINDOWS, Alphabet, DataSet, Window, check_size
+from mdl_learner.recordings.labelling import apply_labels
 from mdl_learner.recordings.labels import (
     MAX_LABEL_LENGTH,
     UNKNOWN,
@@ -19,8 +20,9 @@ from mdl_learner.recordings.options import Progress, ReadOptions, no_progress
 from mdl_learner.recordings.positions import place_in_room
 from mdl_learner.recordings.store import read_store
 from mdl_learner.recordings.stream import Stream, cut
-from mdl_learner.recordings.table.header import has_readings_header, not_text
-from mdl_learner.recordings.tsv import read_tsv
+from mdl_learner.recordings.table.label_file import read_spans
+from mdl_learner.recordings.table.readings import read_table
+from mdl_learner.recordings.tsv import is_table, read_tsv
 
 
 def read(
@@ -29,7 +31,7 @@ def read(
     alphabet: Alphabet | None = None,
     progress: Progress = no_progress,
 ) -> DataSet:
-    """The windows of bags, CSV and TSV files, and window stores.
+    """The windows of bags, tables, TSV files, and window stores.
 
     `alphabet` is that of the model that the data is for. Data from another room is then refused, and a plain
     alphabet keeps its numbering and grows by the symbols that are new.
@@ -43,8 +45,6 @@ def read(
         room = options.room or alphabet
     options = replace(options, room=room)
     files = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
-    if options.labels and len(files) > 1:
-        raise InputError(f"{options.labels}: a file of labels goes with one recording, not with {len(files)}")
     data = assemble([read_stream(path, options, progress) for path in files], options, alphabet)
     if files and not data.runs:
         raise InputError(f"{files[0]}: every reading is a gap: a token of -1 or none, or a robot not seen")
@@ -59,10 +59,6 @@ def read_stream(path: Path, options: ReadOptions, progress: Progress = no_progre
         raise not_text(path) from None
     if not len(stream.symbols):
         raise InputError("; ".join([f"{path}: holds no readings", *stream.notes]))
-    if options.labels:
-        from mdl_learner.recordings.table.label_file import apply_labels
-
-        apply_labels(options.labels, stream)
     return stream
 
 
@@ -73,7 +69,7 @@ def is_bag(path: Path) -> bool:
 
 
 def _read_by_format(path: Path, options: ReadOptions, progress: Progress) -> Stream:
-    """The libraries for bags and CSV are loaded only when they are needed."""
+    """The libraries for bags are loaded only when they are needed."""
     if is_bag(path):
         from mdl_learner.recordings.bag.readings import read_bag
         from mdl_learner.recordings.bag.storage import open_bag
@@ -84,14 +80,14 @@ def _read_by_format(path: Path, options: ReadOptions, progress: Progress) -> Str
         raise InputError(f"{path}: a ROS 1 bag; convert it with rosbags-convert")
     if path.suffix.lower() == ".jsonl":
         return read_store(path)
-    if path.suffix.lower() == ".tsv" and not has_readings_header(path):
+    if path.suffix.lower() == ".tsv" and not is_table(path):
         return read_tsv(path, progress)
-    from mdl_learner.recordings.table.readings import read_csv
-
-    return read_csv(path, options, progress)
+    return read_table(path, options, progress)
 
 
 def assemble(streams: list[Stream], options: ReadOptions, alphabet: Alphabet | None = None) -> DataSet:
+    if options.labels:
+        apply_labels(options.labels, read_spans(options.labels), streams, options.observation)
     place_in_room(streams, replace(options, plain=options.plain or isinstance(alphabet, tuple)))
     alphabet = encode(streams, options, alphabet)
     _unify_labels(streams)

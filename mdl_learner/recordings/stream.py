@@ -35,6 +35,7 @@ class Stream:
     recordings: Marks = field(default_factory=list)  # where each starts, and its name if it has one
     breaks: Sequence[int] = ()  # readings that follow a jump in time
     times: NDArray[np.float64] | None = None  # seconds
+    recorded: NDArray[np.float64] | None = None  # the recorder's time of each reading, if that differs
     room: Room | None = None  # where the source says which room its tokens are from
     glitches: Glitches = Glitches.ARE_SYMBOLS
     notes: list[str] = field(default_factory=list)

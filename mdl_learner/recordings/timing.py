@@ -24,6 +24,7 @@ class Sampling:
     breaks: list[int]  # readings that follow a jump in time, either way
     restarts: list[int]  # readings that follow a jump back
     notes: list[str]
+    row_times: NDArray[np.float64]  # of each row, spread out where a coarse clock gave many one time
 
     def take(self, values: NDArray) -> NDArray:
         """A value for each reading, from a value for each row."""
@@ -36,9 +37,20 @@ class Sampling:
         """The first reading at or after each row."""
         return (np.asarray(rows) if self.rows is None else np.searchsorted(self.rows, rows)).tolist()
 
+    def marks(self, by_row: Sequence[tuple[int, str]]) -> list[tuple[int, str]]:
+        """Texts that hold from a row on, as texts that hold from a reading on."""
+        readings = self.readings([row for row, _ in by_row])
+        return [(reading, text) for reading, (_, text) in zip(readings, by_row, strict=True)]
 
-def sample(times: NDArray[np.float64], starts: Sequence[int], where: Callable[[int], str]) -> Sampling:
-    """Readings for rows at `times`, in seconds. Each recording, from a row in `starts`, has its own rate."""
+
+def sample(
+    times: NDArray[np.float64], starts: Sequence[int], where: Callable[[int], str], bridged: float = 0.0
+) -> Sampling:
+    """Readings for rows at `times`, in seconds. Each recording, from a row in `starts`, has its own rate.
+
+    A silence of up to `bridged` seconds is filled with readings, so that motion keeps its speed.
+    """
+    times = times.copy()
     steps = np.diff(times, prepend=times[:1] - PERIOD)
     steps[list(starts)] = PERIOD
     restarts = np.flatnonzero(steps < 0)
@@ -53,23 +65,33 @@ def sample(times: NDArray[np.float64], starts: Sequence[int], where: Callable[[i
     total = len(times)
     for part in np.flatnonzero(np.logical_or.reduceat(uneven, edges[:-1])).tolist():
         start, end = edges[part : part + 2]
-        part_times = _spread_ties(times[start:end])
-        period, gaps = _period_and_gaps(part_times)
+        times[start:end] = part_times = _spread_ties(times[start:end])
+        period, gaps = _period_and_gaps(part_times, bridged + PERIOD if bridged else MAX_SILENCE)
         breaks += [start + gap for gap in gaps]
-        if period != PERIOD:
+        heard = np.delete(np.diff(part_times), [gap - 1 for gap in gaps])
+        if period != PERIOD or (bridged and (heard > 1.5 * PERIOD).any()):
+            period = min(period, PERIOD) if bridged == np.inf else period
             _check_rate(period, where(start + 1))
-            check_size(total := total + round((end - start) * (period / PERIOD - 1)), where(start))
+            check_size(total := total + round(heard.sum() / PERIOD) - (end - start), where(start))
             rows, grid = _resample(part_times, period, gaps)
             resampled[start] = start + rows, grid
             rates.add(float(f"{1 / period:.2g}"))
     notes = _jump_notes(breaks)
     if not resampled:
-        return Sampling(None, times, sorted(breaks), restarts.tolist(), notes)
+        return Sampling(None, times, sorted(breaks), restarts.tolist(), notes, times)
     parts = [resampled.get(a) or (np.arange(a, b), times[a:b]) for a, b in pairwise(edges)]
     rows, grid = map(np.concatenate, zip(*parts, strict=True))
-    notes.append(f"resampled from {', '.join(f'{rate:g}' for rate in sorted(rates)[:5])} Hz to {RATE:g} Hz")
+    if rates := rates - {RATE}:
+        notes.append(
+            f"resampled from {', '.join(f'{rate:g}' for rate in sorted(rates)[:5])} Hz to {RATE:g} Hz"
+        )
     return Sampling(
-        rows, grid, rows.searchsorted(sorted(breaks)).tolist(), rows.searchsorted(restarts).tolist(), notes
+        rows,
+        grid,
+        rows.searchsorted(sorted(breaks)).tolist(),
+        rows.searchsorted(restarts).tolist(),
+        notes,
+        times,
     )
 
 
@@ -80,9 +102,21 @@ def one_each(times: NDArray[np.float64], clock_jumps: Sequence[int]) -> Sampling
     """
     steps_back = np.flatnonzero(np.diff(times) < -PERIOD) + 1
     restarts = sorted({*steps_back.tolist(), *clock_jumps} - {0, len(times)})
-    silences = _period_and_gaps(times)[1] if len(times) > 1 else []
+    silences = _period_and_gaps(times, MAX_SILENCE)[1] if len(times) > 1 else []
     breaks = sorted({*restarts, *silences})
-    return Sampling(None, times, breaks, restarts, _jump_notes(breaks))
+    return Sampling(None, times, breaks, restarts, _jump_notes(breaks), times)
+
+
+def at_rate(each: Sampling, rate: float, source: object) -> Sampling:
+    """The readings of tokens that came at `rate` a second of the robots' time, from one for each token."""
+    check_size(round(len(each.times) * RATE / rate), source)
+    edges = pairwise([0, *each.breaks, len(each.times)])
+    places = np.concatenate([np.arange(start, end - 1e-6, rate / RATE) for start, end in edges])
+    rows = (places + 1e-6).astype(np.intp)
+    times = np.interp(places, np.arange(len(each.times)), each.times)
+    breaks, restarts = (rows.searchsorted(jumps).tolist() for jumps in (each.breaks, each.restarts))
+    notes = [*each.notes, f"resampled from {rate:.3g} Hz to {RATE:g} Hz"]
+    return Sampling(rows, times, breaks, restarts, notes, each.times)
 
 
 def _jump_notes(breaks: list[int]) -> list[str]:
@@ -100,13 +134,13 @@ def _spread_ties(times: NDArray[np.float64]) -> NDArray[np.float64]:
     return times + ranks * (np.minimum(ticks, np.median(ticks[:-1])) / counts).repeat(counts)
 
 
-def _period_and_gaps(times: NDArray[np.float64]) -> tuple[float, list[int]]:
+def _period_and_gaps(times: NDArray[np.float64], silence: float) -> tuple[float, list[int]]:
     """The usual step (exactly PERIOD if near it), and the rows that follow a silence."""
     steps = np.diff(times)
     usual = float(np.median(steps))
     if len(steps) < 3 and usual > MAX_SILENCE:  # too few to tell a slow rate from gaps
         usual = PERIOD
-    silent = steps > max(MAX_SILENCE + TOLERANCE, 2.5 * usual)
+    silent = steps > max(silence + TOLERANCE, 2.5 * usual)
     mean = usual if silent.all() else float(steps[~silent].mean())
     if abs(usual - PERIOD) <= TOLERANCE and mean < PERIOD - 2 * TOLERANCE:  # faster for part of the time
         usual = mean
@@ -120,7 +154,7 @@ def _check_rate(period: float, place: str) -> None:
     if not 1 / MAX_RATE <= period <= 1 / MIN_RATE:
         raise InputError(
             f"{place}: readings are {period:g} s apart, outside the limits of {MIN_RATE:g} to {MAX_RATE:g} "
-            "a second; if a CSV's times are not seconds, name the unit in its header, as in time_ms"
+            "a second; if a table's times are not seconds, name the unit in its header, as in time_ms"
         )
 
 

@@ -1,10 +1,11 @@
 """TSV: one recording a row, as a label, a tab, and symbols with spaces between them."""
 
+import csv
 import re
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,8 @@ from mdl_learner.recordings.dataset import MAX_READINGS, MAX_SYMBOLS, MAX_WINDOW
 from mdl_learner.recordings.labels import from_cell
 from mdl_learner.recordings.options import Progress
 from mdl_learner.recordings.stream import Marks, Stream
+from mdl_learner.recordings.table.header import columns, readings_score
+from mdl_learner.recordings.table.rows import HEAD_ROWS, open_table
 
 PIECE = re.compile(r".{1,100000}\S*")  # a long row is split a piece at a time, to bound memory
 NUMBERS = re.compile(r"([0-9]+ ){3}")  # no label starts so: the columns are swapped
@@ -23,6 +26,17 @@ MAX_TITLE_LINES = 20
 MAX_TITLE_WORDS = 8
 MIN_DATA = 100  # readings; in a shorter file, nothing shows that a row with a tab is a title
 HEADER_WORDS = frozenset({"label", "labels", "behaviour", "behavior", "class"})
+
+
+def is_table(path: Path) -> bool:
+    """Whether a .tsv file is a table with a reading a row, rather than a recording a row."""
+    with open_table(path, readings_score) as table:
+        if table is None or len(table.header) != 2 or columns(table.header, "token") != [1]:
+            return table is not None
+        try:
+            return all(len(cell.split()) < 2 for row in islice(table.rows, HEAD_ROWS) for cell in row[1:])
+        except csv.Error:  # too long for one token
+            return False
 
 
 def read_tsv(path: Path, progress: Progress) -> Stream:

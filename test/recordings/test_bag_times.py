@@ -22,7 +22,8 @@ def test_each_token_is_one_reading(tmp_path, retiming, storage):
     retimed = RETIMINGS[retiming]
     messages = [(topic, START + retimed(time - START), message) for topic, time, message in lab_messages()]
     data = read(write_bag(tmp_path / "bag", messages, storage))
-    assert (contents(data), data.notes) == (WINDOWS, [])
+    assert contents(data) == WINDOWS
+    assert ["give --rate" in note for note in data.notes] == [True] * (retiming in list(RETIMINGS)[:4])
     assert len({window.recording for window in data.windows}) == 3
 
 

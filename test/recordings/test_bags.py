@@ -183,7 +183,7 @@ def test_damage_anywhere_gives_data_or_a_message(tmp_path, name):
 def test_a_bag_with_other_topic_names_lists_them(tmp_path):
     names = {"/room/token": "/cell", "/behaviour/label": "/tag"}
     bag = write_bag(tmp_path / "bag", [(names[topic], *rest) for topic, *rest in lab_messages()])
-    with pytest.raises(InputError, match=r"no messages on room/token; the bag has /cell \(Int32\), /tag"):
+    with pytest.raises(InputError, match=r"no messages on room/token, .*; the bag has /cell \(Int32\), /tag"):
         read(bag)
     with pytest.raises(InputError, match="/tag holds std_msgs/msg/String, not Int8"):
         read(bag, ReadOptions(token_topic="tag"))
@@ -248,7 +248,7 @@ def test_a_bag_of_fast_poses_needs_no_options_and_a_lost_robot_is_a_gap(tmp_path
     assert contents(read(write_bag(tmp_path / "whole", messages))) == WINDOWS
     kept = [m for m in messages if not ("robot2" in m[0] and 20 < m[1] - START < 25)]
     assert [(run.start, run.end) for run in read(write_bag(tmp_path / "lost", kept)).runs] == [
-        (0, 105),
+        (0, 100),
         (125, 150),
     ]
 
@@ -259,7 +259,7 @@ def test_a_bag_of_poses_in_a_namespace_gives_its_room_and_the_labs_own_poses(tmp
     ours = [(topic.replace("mocap", "lab/room"), *rest) for topic, *rest in others if "mocap" in topic]
     data = read(write_bag(tmp_path / "bag", [layout, *others, *ours]))
     assert data.alphabet == Room(columns=3)
-    assert "made from /lab/room/robot1/pose, /lab/room/robot2/pose" in data.notes[0]
+    assert "robot1 from /lab/room/robot1/pose in world, robot2 from /lab/room/robot2/pose" in data.notes[0]
 
 
 @pytest.mark.parametrize("storage", ["MCAP", "SQLITE3"])

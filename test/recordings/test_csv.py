@@ -144,10 +144,9 @@ def test_windows_end_at_gaps_and_at_jumps_in_time(load):
         ("", "no header"),
         ("time,token\n", "holds no readings"),
         ("time,token\n0,-1\n0.2,\n", "every reading is a gap"),
-        ("time,x1,y1\n0,1,1\n", "line 1: no column x2"),
         ("time,token,Token\n0,1,1\n", "2 columns are called token"),
         ("title\ntime,token\n0,1\n\nsoon,2\n", "line 5: time 'soon' is not a"),
-        ("time (frames),token\n0,1\n1,1\n", "line 2: time '0' is in 'frames'"),
+        ("time (frames),token\n0,1\n1,1\n", "has frames and no times.*--rate"),
         ("time,token\n00:00:01:12,1\n", "line 2: .* is not a time"),
         ("time,token\n0,0,1\n0,2,1\n", "line 2: 3 values under 2 column names"),
         ('t,x1,y1,x2,y2\n0,"1,250",1,1,1\n', "line 2: x1 '1,250' is ambiguous"),
@@ -175,7 +174,7 @@ def test_one_stray_among_tokens_is_named_and_many_make_a_plain_alphabet(load, tm
 
 def test_a_row_with_no_end_is_refused(load):
     with pytest.raises(InputError, match="limit"):
-        load("token,label\n1," + "x" * 3 * rows.BLOCK_BYTES)
+        load("token,label\n1," + "x" * 3 * rows.MAX_ROW)
 
 
 def test_other_encodings_are_named(tmp_path):
@@ -185,7 +184,7 @@ def test_other_encodings_are_named(tmp_path):
 
 
 def test_the_size_of_blocks_changes_nothing(load, monkeypatch):
-    monkeypatch.setattr(rows, "BLOCK_BYTES", 100)
+    monkeypatch.setattr(rows, "BLOCK_ROWS", 7)
     data = load(AS_PEOPLE_BRING_THEM["empty rows"])
     assert contents(data) == WINDOWS
     assert data.windows[1].place.endswith("line 205")

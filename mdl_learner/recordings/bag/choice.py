@@ -1,11 +1,10 @@
-"""Which of a bag's topics hold the room's tokens, labels and poses."""
+"""Which of a bag's topics hold the room's tokens, labels and layout."""
 
 from collections.abc import Collection
 
 from lab_common.errors import InputError
-from lab_common.room import Room
 from mdl_learner.recordings import topics
-from mdl_learner.recordings.bag.messages import POSE_TYPES, TEXT_TYPES, TOKEN_TYPES
+from mdl_learner.recordings.bag.messages import TEXT_TYPES, TOKEN_TYPES
 from mdl_learner.recordings.bag.storage import Bag
 from mdl_learner.recordings.options import ReadOptions
 
@@ -36,26 +35,6 @@ def layout_topic(bag: Bag, namespace: str | None) -> str | None:
 
 def _text_topic(bag: Bag, name: str) -> str | None:
     return name if bag.types.get(name) in TEXT_TYPES else None
-
-
-def pose_topics(bag: Bag, options: ReadOptions, room: Room, namespace: str | None) -> list[str]:
-    """One topic for each robot: as the user says, as the lab names them, or with the robot in its name."""
-    if options.pose_topics:
-        named = [_named(bag, name, POSE_TYPES) for name in options.pose_topics]
-        if not len(set(named)) == len(named) == len(room.robots):
-            raise InputError(f"{bag.path}: give --pose-topic once for each robot of {room}")
-        return named
-    # Odometry is left to the user's word, since it is seldom in the room's frame.
-    poses = [name for name, kind in bag.types.items() if kind in POSE_TYPES and "Odometry" not in kind]
-    chosen = []
-    for robot in room.robots:
-        found = {name: namespace_of(name, topics.pose(robot)) for name in poses}
-        ours = [name for name in poses if found[name] is not None and namespace in (None, found[name])]
-        matches = ours or [name for name in poses if robot in name.split("/")]
-        if len(matches) != 1 or matches[0] in chosen:
-            return []
-        chosen += matches
-    return chosen
 
 
 def namespace_of(topic: str, name: str) -> str | None:

@@ -21,7 +21,8 @@ from mcap.stream_reader import StreamReader
 from mcap.summary import Summary
 
 from lab_common.errors import InputError
-from mdl_learner.recordings.bag.messages import Batch, gather
+from lab_common.poses.cdr import Messages, gather
+from mdl_learner.recordings.bag.messages import Batch
 
 MAGIC = b"\x89MCAP0\r\n"
 MAX_CHUNK_BYTES = 2**28  # uncompressed; recorders write about a megabyte
@@ -43,8 +44,12 @@ class McapFile:
         self._channels = dict(self._summary.channels) if self._summary else {}
         if self._summary and self._summary.statistics:
             self._counts = self._summary.statistics.channel_message_counts
+            self._end = self._summary.statistics.message_end_time
         else:
-            self._counts = Counter(message.channel_id for message in self._scan())
+            self._counts, self._end = Counter(), 0
+            for message in self._scan():
+                self._counts[message.channel_id] += 1
+                self._end = message.log_time
         self.types = {
             channel.topic: self._schemas[channel.schema_id].name if channel.schema_id in self._schemas else ""
             for channel in self._channels.values()
@@ -55,6 +60,9 @@ class McapFile:
         for number, channel in self._channels.items():
             counts[channel.topic] += self._counts.get(number, 0)
         return counts
+
+    def end(self) -> float:
+        return self._end / 1e9
 
     def batches(self, topics: Collection[str]) -> Iterator[tuple[Batch, float]]:
         """Messages, each batch with the share of the work that is done."""
@@ -95,7 +103,7 @@ class McapFile:
                 raise ValueError("the index does not match the chunk")
             if len(times):
                 order = index.chunk_start_offset + places * index.chunk_length / len(buffer)
-                yield Batch(wanted[number], times, order, buffer, places + MESSAGE_HEAD, ends)
+                yield Batch(wanted[number], times, order, Messages(buffer, places + MESSAGE_HEAD, ends))
 
     def _scanned(self, wanted: dict[int, str]) -> Iterator[Batch]:
         messages = enumerate(message for message in self._scan() if message.channel_id in wanted)

@@ -13,11 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab_common.errors import InputError
+from lab_common.poses.cdr import Messages
 from mdl_learner.recordings.bag.messages import Batch
 
 BATCH = 20_000  # messages
 TOPICS = """SELECT id, name, type FROM topics
     WHERE typeof(id) = 'integer' AND typeof(name) = 'text' AND typeof(type) = 'text'"""
+LAST_TIME = "SELECT timestamp FROM messages ORDER BY id DESC LIMIT 1"
 MESSAGES = """group_concat(CAST(ifnull(timestamp, 0) AS INTEGER)), group_concat(id),
     group_concat(length(data)), group_concat(hex(data), '')"""
 
@@ -43,6 +45,11 @@ class SqliteFile:
                 counts[self._names.get(number, "")] += int(count)
         return counts
 
+    def end(self) -> float:
+        with suppress(sqlite3.DatabaseError, TypeError):
+            return float(self._database.execute(LAST_TIME).fetchone()[0] / 1e9)
+        return 0.0
+
     def batches(self, topics: Collection[str]) -> Iterator[tuple[Batch, float]]:
         """Messages, each batch with the share of the work that is done."""
         total = 1
@@ -54,7 +61,9 @@ class SqliteFile:
             for last, times, order, sizes, data in self._aggregate(MESSAGES, "timestamp, data", wanted):
                 ends = (lengths := _integers(sizes)).cumsum()
                 buffer = np.frombuffer(bytes.fromhex(data), np.uint8)
-                batch = Batch(topic, _integers(times), _integers(order), buffer, ends - lengths, ends)
+                batch = Batch(
+                    topic, _integers(times), _integers(order), Messages(buffer, ends - lengths, ends)
+                )
                 yield batch, (done + last / max(total, last, 1)) / len(topics)
 
     def _aggregate(self, aggregates: str, columns: str, condition: str) -> Iterator[tuple]:

@@ -6,10 +6,10 @@ The files are the authority on topics and messages: metadata.yaml may be missing
 import re
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 import yaml
@@ -17,15 +17,22 @@ import zstandard
 from numpy.typing import NDArray
 
 from lab_common.errors import InputError
+from lab_common.poses.cdr import DamagedMessageError, Messages
+from lab_common.poses.links import MAX_LINKS, Floats, Link, decode_links
 from mdl_learner.recordings.bag import STORAGE_SUFFIXES
 from mdl_learner.recordings.bag.mcap_file import McapFile
-from mdl_learner.recordings.bag.messages import Batch, DamagedMessageError, decode
+from mdl_learner.recordings.bag.messages import CLOCK_TYPE, Batch, decode, decompressed
 from mdl_learner.recordings.bag.sqlite_file import SqliteFile
 from mdl_learner.recordings.dataset import check_size
 from mdl_learner.recordings.options import Progress
+from mdl_learner.recordings.topics import CLOCK
 
 MAX_METADATA_BYTES = 1_000_000
 MAX_EXPANSION = 1000  # times that a compressed file may grow; bags reach about 20
+FINEST = 0.05  # seconds between the poses that are kept of one link; a reading needs no more
+
+K = TypeVar("K")
+Parts = Iterator[tuple[K, slice | np.ndarray, np.ndarray]]  # a key, which messages, and their values
 
 
 class StorageFile(Protocol):
@@ -33,6 +40,7 @@ class StorageFile(Protocol):
     damaged: bool  # found so far
 
     def counts(self) -> Counter[str]: ...
+    def end(self) -> float: ...
     def batches(self, topics: Collection[str]) -> Iterator[tuple[Batch, float]]: ...
 
 
@@ -42,6 +50,9 @@ class Series(NamedTuple):
     times: NDArray[np.float64]  # seconds
     order: NDArray[np.float64]  # grows with the place in the bag, across topics
     values: NDArray
+
+    def only(self, rows: slice | NDArray) -> "Series":
+        return Series(self.times[rows], self.order[rows], self.values[rows])
 
 
 class Bag:
@@ -71,22 +82,57 @@ class Bag:
         counts = sum((file.counts() for file in self._files.values()), Counter[str]())
         return {topic: counts[topic] for topic in sorted(self.types)}
 
+    def has_clock(self) -> bool:
+        return self.types.get(CLOCK) == CLOCK_TYPE
+
+    def end(self) -> float:
+        """When the last message on any topic was recorded, in seconds."""
+        return max(file.end() for file in self._files.values())
+
     def series(self, topics: Collection[str], progress: Progress) -> dict[str, Series]:
         """The decoded messages of each of `topics` that has any."""
-        parts = defaultdict(list)
+
+        def parts(topic: str, messages: Messages, _times: Floats) -> Parts[str]:
+            yield topic, slice(None), decode(messages, self.types[topic])
+
+        return self._collect(topics, parts, progress)
+
+    def links(self, topics: Collection[str], progress: Progress, every: bool = False) -> dict[Link, Series]:
+        """The links on pose topics and tf. Each value is a stamp, and then as in `Poses`.
+
+        Fast links are thinned, unless `every` pose is needed.
+        """
+
+        def parts(topic: str, messages: Messages, times: Floats) -> Parts[Link]:
+            for link, (rows, stamps, values) in decode_links(messages, topic, self.types[topic]).items():
+                steps = np.diff(np.floor(np.column_stack((stamps, times[rows])) / FINEST + 0.01), axis=0)
+                keep = np.append(True, steps.any(axis=1) | (every or link.static))
+                yield link, rows[keep], np.column_stack((stamps[keep], values[keep]))
+
+        return self._collect(topics, parts, progress)
+
+    def _collect(
+        self, topics: Collection[str], parts: Callable[[str, Messages, Floats], Parts[K]], progress: Progress
+    ) -> dict[K, Series]:
+        found = defaultdict(list)
         counts: Counter[str] = Counter()
         for number, file in enumerate(self._files.values()):
-            for batch, done in file.batches([topic for topic in topics if topic in file.types]):
-                kind = self.types[batch.topic]
+            for (topic, nanoseconds, order, messages), done in file.batches(
+                [t for t in topics if t in file.types]
+            ):
+                times = nanoseconds / 1e9
                 try:
-                    values = decode(batch, kind)
+                    for key, rows, values in parts(topic, decompressed(messages), times):
+                        found[key].append((times[rows], number * 2.0**40 + order[rows], values))
                 except DamagedMessageError:
-                    raise InputError(f"{self.path}: {batch.topic} has a message that is no {kind}") from None
-                parts[batch.topic].append((batch.times / 1e9, number * 2.0**40 + batch.order, values))
-                counts[batch.topic] += len(values)
-                check_size(counts[batch.topic], self.path)
+                    raise InputError(
+                        f"{self.path}: {topic} has a message that is no {self.types[topic]}"
+                    ) from None
+                counts[topic] += len(times)
+                check_size(counts[topic], self.path)
+                check_size(len(found), self.path, MAX_LINKS, "frames and pose topics")
                 progress(number + done, len(self._files))
-        return {topic: Series(*map(np.concatenate, zip(*parts.pop(topic), strict=True))) for topic in counts}
+        return {key: Series(*map(np.concatenate, zip(*found.pop(key), strict=True))) for key in list(found)}
 
 
 @contextmanager

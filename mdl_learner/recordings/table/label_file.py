@@ -1,130 +1,102 @@
-"""Labels made afterwards, as a CSV of start, end and label."""
+"""Labels made afterwards: a table of start, end and label, or an export of BORIS, ELAN or Audacity."""
 
-from collections.abc import Iterator
-from datetime import datetime
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from lab_common.errors import InputError
-from mdl_learner.recordings.dataset import RATE
-from mdl_learner.recordings.labels import behaviour_key, from_cell
-from mdl_learner.recordings.stream import Stream
-from mdl_learner.recordings.table.header import find_header, not_text
-from mdl_learner.recordings.table.rows import Block, read_rows
-from mdl_learner.recordings.table.values import EPOCH, seconds
+from mdl_learner.recordings.labelling import Span
+from mdl_learner.recordings.labels import from_cell
+from mdl_learner.recordings.table.header import column, columns
+from mdl_learner.recordings.table.rows import Table, open_table
+from mdl_learner.recordings.table.values import seconds
 
-COLUMNS = ("start", "end", "label")
-LEEWAY = 1.0  # seconds by which a label may overhang the recording and still fit it
-SLACK = 1e-3  # seconds that rounding may have moved a time by
+TIME = re.compile(r"\s*\d[\d:.,]*\s*")
 
 
-class Span(NamedTuple):
-    start: float
-    end: float  # exclusive
-    label: str
-    line: int
-    one_colon: bool  # 14:05 may be minutes and seconds, or hours and minutes
+def read_spans(path: Path) -> list[Span]:
+    with open_table(path, _score) as table:
+        if table is None:
+            raise InputError(f"{path}: no header with the columns start, end and label")
+        if _score(table.header) == 1:
+            _name_columns(table)
+        spans = list(_spans(table))
+    if not spans:
+        raise InputError(f"{path}: holds no labels")
+    return spans
 
 
-def apply_labels(path: Path, stream: Stream) -> None:
-    """Replace the stream's labels by those in the file."""
-    try:
-        spans = sorted(_read_spans(path))
-    except UnicodeDecodeError:
-        raise not_text(path) from None
-    if stream.times is None or (np.diff(stream.times) < -1 / RATE).any():
-        raise InputError(f"{path}: {stream.source} has no single timeline for these labels to refer to")
-    edges = _edges(spans, stream.times, path, stream)
-    stream.labels = []
-    previous, reached = None, 0
-    for span, (start, end) in zip(spans, edges.tolist(), strict=True):
-        if start == end:
-            stream.notes.append(f"line {span.line} of {path} covers no reading")
-            continue
-        if previous and start < reached and behaviour_key(previous.label) != behaviour_key(span.label):
-            raise InputError(f"{path}: line {span.line}: overlaps line {previous.line}, under another label")
-        if end > reached:
-            if start < reached:  # stretches that overlap are one window
-                stream.labels[-1] = end, ""
-            else:
-                stream.labels += [(start, span.label), (end, "")]
-            previous, reached = span, end
-
-
-def _read_spans(path: Path) -> list[Span]:
-    header = find_header(path, lambda names: all(name in names for name in COLUMNS))
-    if header is None:
-        raise InputError(f"{path}: no header with the columns start, end and label")
-    columns = {name: index for name in COLUMNS if (index := header.column(name)) is not None}
-
-    def spans(blocks: Iterator[Block]) -> Iterator[Span]:
-        for block in blocks:
-            starts, ends = (seconds(block, n, header.unit(columns[n])) for n in ("start", "end"))
-            if (ends < starts).any():
-                raise block.error("end", int((ends < starts).argmax()), "is before the start")
-            labels = map(from_cell, block.cells["label"].to_pylist())
-            one_colon = (cell.count(":") == 1 for cell in block.cells["end"].to_pylist())
-            yield from map(Span, starts.tolist(), ends.tolist(), labels, block.lines.tolist(), one_colon)
-
-    if found := read_rows(header, columns, lambda blocks: list(spans(blocks))):
-        return found
-    raise InputError(f"{path}: holds no labels")
-
-
-def _edges(spans: list[Span], times: NDArray[np.float64], path: Path, stream: Stream) -> NDArray[np.intp]:
-    """Each span's first reading and the one after its last, on the clock that fits the spans best."""
-    first, last = float(times[0]), float(times[-1])
-    bounds = np.array([(span.start, span.end) for span in spans])
-    clocks = _clocks(bounds, all(span.one_colon for span in spans), first, last)
-    # Seconds, not readings: a gap or jitter must not decide between clocks that both fit.
-    covered = {name: np.diff(at.clip(first - LEEWAY, last + LEEWAY)).sum() for name, at in clocks.items()}
-    best = next(name for name in clocks if covered[name] > max(covered.values()) - LEEWAY)
-    edges = np.searchsorted(times, clocks[best] - SLACK)
-    if not np.diff(edges).any():
-        raise InputError(
-            f"{path}: no label falls within {stream.source}, which runs from {_shown(first)} to "
-            f"{_shown(last)}; the first is read as starting at {_shown(spans[0].start)}"
-        )
-    if (
-        np.diff(edges).astype(bool).mean() < 0.5
-        and not (bounds % 60).any()
-        and bounds.max() / 60 <= last - first + LEEWAY
+def _score(row: Sequence[str]) -> int:
+    """2 for a header, and 1 for the first row of Audacity's or ELAN's labels, which have none."""
+    if any(
+        all(columns(row, name) for name in names) for names in (("start", "end"), ("time", "label", "status"))
     ):
+        return 2
+    return sum(bool(TIME.fullmatch(cell)) for cell in row[:-1]) > 1
+
+
+def _name_columns(table: Table) -> None:
+    """The label comes last. ELAN starts with the tier, and may write each time in several forms."""
+    row = table.header
+    forms = {index: set(cell) & set(":.,") for index, cell in enumerate(row[:-1]) if TIME.fullmatch(cell)}
+    if len(forms) < 2 or table.separator != "\t":
+        raise InputError(f"{table.path}: no header with the columns start, end and label")
+    start, *later = forms
+    end = next((index for index in later if forms[index] == forms[start]), later[0])
+    unit = " (ms)" if start and not forms[start] else ""
+    names = {start: f"start{unit}", end: f"end{unit}", len(row) - 1: "label"}
+    table.header = [names.get(index, "") for index in range(len(row))]
+    table.rows, table.line = chain([row], table.rows), table.line - 1
+
+
+def _label_column(table: Table) -> int:
+    """ELAN names it after the tier."""
+    known = {
+        index
+        for name in ("start", "end", "duration", "recording", "file(?:path)?")
+        for index in columns(table.header, name)
+    }
+    rest = [index for index, cell in enumerate(table.header) if cell.strip() and index not in known]
+    if (label := column(table, "label")) is None and len(rest) != 1:
         raise InputError(
-            f"{path}: most labels lie outside {stream.source}, unless a spreadsheet has turned 1:30 into "
-            "01:30:00; write it as 0:01:30"
+            f"{table.path}: line {table.line}: no column called label; rename the one that holds them"
         )
-    if len(clocks) > 1:
-        stream.notes.append(f"the times in {path} are read as {best}")
-    return edges
+    return rest[0] if label is None else label
 
 
-def _clocks(
-    bounds: NDArray[np.float64], one_colon: bool, first: float, last: float
-) -> dict[str, NDArray[np.float64]]:
-    """The spans' starts and ends on the recording's clock, for each way in which they may be meant."""
-    clocks = {"the recording's own clock": bounds}
-    if abs(first) >= 1 / RATE:
-        clocks["seconds from its first reading"] = bounds + first
-    midnight = 0.0
-    if _is_date(first):
-        midnight = (
-            datetime.fromtimestamp(first).replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
-        )
-        clocks["local times of day"] = bounds + midnight
-    if first > 60 and one_colon:
-        in_hours = bounds * 60 + midnight
-        if first - 60 <= in_hours.min() and in_hours.max() <= last + 60:
-            clocks["hours and minutes of the day"] = in_hours
-    return clocks
-
-
-def _is_date(time: float) -> bool:
-    return EPOCH < time < 100 * EPOCH
-
-
-def _shown(time: float) -> str:
-    return f"{datetime.fromtimestamp(time):%d %b %Y %H:%M:%S}" if _is_date(time) else f"{time:.1f} s"
+def _spans(table: Table) -> Iterator[Span]:
+    """BORIS's tabular form has a row where a behaviour starts, and another where it stops."""
+    start, end, time = (column(table, name) for name in ("start", "end", "time"))
+    events = start is None or end is None
+    label, others = _label_column(table), [column(table, name) for name in ("recording", "status", "subject")]
+    first, last = (time or 0, time or 0) if start is None or end is None else (start, end)
+    opened: dict[tuple[str, ...], Span] = {}
+    for block in table.blocks():
+        starts, ends = seconds(block, first), seconds(block, last)
+        if (ends < starts).any():
+            raise block.error(last, int((ends < starts).argmax()), "is before the start")
+        for row, line in enumerate(block.lines.tolist()):
+            name, recording, status, subject = (
+                "" if index is None else block.columns[index][row].strip() for index in (label, *others)
+            )
+            span = Span(
+                starts[row],
+                ends[row],
+                from_cell(name),
+                line,
+                block.columns[last][row].count(":"),
+                from_cell(recording),
+            )
+            if status.upper() == "POINT":
+                continue
+            if not events:
+                yield span
+            elif status.upper() == "START":
+                opened.setdefault((name, recording, subject), span)
+            elif status.upper() == "STOP" and (name, recording, subject) in opened:
+                yield opened.pop((name, recording, subject))._replace(end=span.end)
+            else:
+                raise InputError(f"{table.path}: line {line}: expected START, or a STOP of what was started")
+    for span in opened.values():
+        raise InputError(f"{table.path}: line {span.line}: {span.label!r:.40} starts, and never stops")

@@ -1,135 +1,135 @@
-"""A table's rows, in blocks of text columns, parsed by Arrow."""
+"""A table's rows, from CSV, gzipped CSV or a spreadsheet, in blocks of text columns."""
 
 import csv
-import tempfile
-from collections.abc import Callable, Iterator, Mapping
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
+from itertools import chain, compress, islice, zip_longest
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 from numpy.typing import NDArray
 
-from lab_common.errors import InputError
+from lab_common.errors import InputError, not_text
 from mdl_learner.recordings.dataset import check_size
 from mdl_learner.recordings.options import Progress, no_progress
-from mdl_learner.recordings.table.header import Header
 
-T = TypeVar("T")
+SEPARATORS = "\t;|,"  # in order of preference: a header with any other may have a comma within a name
+SPREADSHEETS = (".xlsx", ".xls", ".ods")
+HEAD_ROWS = 100  # the header must lie within these
+BLOCK_ROWS = 2000  # few enough to stay in the processor's cache
+MAX_ROW = 2**20  # characters
 
-BLOCK_BYTES = 2**20  # also the limit on the length of a row
+Score = Callable[[Sequence[str]], int]  # how much a row looks like the header; 0 if it is none
 
 
-@dataclass(frozen=True)
+@dataclass
 class Block:
-    header: Header
-    cells: Mapping[str, pa.StringArray]  # by column, without outer spaces
+    table: "Table"
+    columns: list[Sequence[str]]
     lines: NDArray[np.int32]  # of each row
 
-    def error(self, column: str, row: int, cause: str) -> InputError:
-        cell = self.cells[column][row].as_py()
-        return InputError(f"{self.header.path}: line {self.lines[row]}: {column} {cell!r:.40} {cause}")
+    def error(self, column: int, row: int, cause: str) -> InputError:
+        name, cell = self.table.header[column].strip(), self.columns[column][row]
+        return InputError(f"{self.table.path}: line {self.lines[row]}: {name:.40} {cell!r:.40} {cause}")
 
 
-def as_numpy(numbers: pa.Array) -> NDArray:
-    """Arrow's own `to_numpy` would spend a third of a second importing pandas, where that is installed."""
-    return np.from_dlpack(numbers)
+@dataclass
+class Table:
+    path: Path
+    title: list[list[str]]  # the rows above the header
+    header: list[str]
+    rows: Iterator[list[str]]  # those not yet read
+    line: int  # of the last that was read
+    separator: str = ""
+    done: Callable[[], int] = int  # bytes of the file
 
+    def blocks(self, progress: Progress = no_progress) -> Iterator[Block]:
+        """The rest of the rows, less empty ones, comments and repeats of the header."""
+        width, heading = len(self.header), [cell.strip().lower() for cell in self.header]
+        suspect = re.compile(rf"\n[\s\ufeff\"]*?(?:\n|#|\\|{re.escape(heading[0])})", re.IGNORECASE)
+        while rows := self._take():
+            progress(self.done(), self.path.stat().st_size)
+            lines = np.arange(self.line - len(rows) + 1, self.line + 1, dtype=np.int32)
+            columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))
+            if not columns or suspect.search("\n".join(("", *columns[0], ""))):
+                keep = [not _is_filler(row, heading) for row in rows]
+                rows, lines = list(compress(rows, keep)), lines[keep]
+                columns = list(zip_longest(*rows, fillvalue=""))
+            if "".join(chain.from_iterable(columns[width:])).strip():
+                line, row = next(
+                    pair for pair in zip(lines, rows, strict=True) if "".join(pair[1][width:]).strip()
+                )
+                raise InputError(f"{self.path}: line {line}: {len(row)} values under {width} column names")
+            if rows:
+                yield Block(self, columns + [("",) * len(rows)] * (width - len(columns)), lines)
 
-def read_rows(
-    header: Header,
-    columns: Mapping[str, int],
-    gather: Callable[[Iterator[Block]], T],
-    progress: Progress = no_progress,
-) -> T:
-    """What `gather` makes of the blocks of `columns`. Empty rows, comments and headers are left out."""
-    try:
-        return gather(_blocks(header.path, header.line, header, columns, progress))
-    except pa.ArrowInvalid:  # Arrow is given only rows of equal length, one a line
-        with tempfile.TemporaryDirectory() as scratch:
-            _write_squared(header, squared := Path(scratch, "squared.csv"))
-            try:
-                return gather(_blocks(squared, 1, header, columns, progress))
-            except pa.ArrowInvalid:
-                raise InputError(f"{header.path}: a row is over the limit of {BLOCK_BYTES:,} bytes") from None
-
-
-def _blocks(
-    path: Path, skip: int, header: Header, columns: Mapping[str, int], progress: Progress
-) -> Iterator[Block]:
-    wanted = [str(index) for index in sorted({0, *columns.values()})]
-    names = [str(index) for index in range(len(header.cells))]
-    line, size = header.line + 1, path.stat().st_size
-    with pa.OSFile(str(path)) as file:
-        reader = pa.csv.open_csv(
-            file,
-            pa.csv.ReadOptions(use_threads=False, block_size=BLOCK_BYTES, skip_rows=skip, column_names=names),
-            pa.csv.ParseOptions(
-                delimiter=header.separator, newlines_in_values=True, ignore_empty_lines=False
-            ),
-            pa.csv.ConvertOptions(include_columns=wanted, column_types=dict.fromkeys(wanted, pa.string())),
-        )
-        for number, batch in enumerate(reader, 1):
-            cells = {name: pc.utf8_trim_whitespace(batch[str(index)]) for name, index in columns.items()}
-            lines = np.arange(line, line := line + len(batch), dtype=np.int32)
-            check_size(line, header.path)
-            block = _without_filler(Block(header, cells, lines), columns, batch["0"])
-            if len(block.lines):
-                yield block
-            progress(min(number * BLOCK_BYTES, size), size)
-    if line - 1 - header.line + skip < _count_lines(path):
-        raise pa.ArrowInvalid("a value spans lines, perhaps for want of a closing quote")
-
-
-def _count_lines(path: Path) -> int:
-    with path.open("rb") as file:
-        blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
-        return sum(int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))) for block in blocks)
-
-
-def _without_filler(block: Block, columns: Mapping[str, int], first_cells: pa.StringArray) -> Block:
-    lengths = sum(as_numpy(pc.binary_length(cells)) for cells in block.cells.values())
-    name, index = next(iter(columns.items()))
-    heading = (
-        rf"^\x{{FEFF}}?\Q{block.header.cells[index].strip()}\E$"  # a joined file keeps its byte-order mark
-    )
-    is_header = pc.match_substring_regex(block.cells[name], heading, ignore_case=True)
-    filler = pc.or_(is_header, pc.starts_with(first_cells, "# "))
-    keep = (lengths > 0) & (as_numpy(filler.cast(pa.uint8())) == 0)
-    if keep.all():
-        return block
-    return Block(block.header, {n: cells.filter(keep) for n, cells in block.cells.items()}, block.lines[keep])
-
-
-def _write_squared(header: Header, target: Path) -> None:
-    """Copy the table from its header on, line for line, with each row as long as the header."""
-    width, done = len(header.cells), 0
-    with header.path.open(encoding="utf-8-sig") as source, target.open("w", encoding="utf-8") as file:
-        lines = islice(iter(lambda: source.readline(BLOCK_BYTES), ""), header.line - 1, None)
-        rows = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
-        writer = csv.writer(file, delimiter=header.separator, lineterminator="\n")
+    def _take(self) -> list[list[str]]:
+        rows: list[list[str]] = []
         try:
-            for row in rows:
-                if len(row) != width:
-                    row = _squared(row, width)
-                if extra_lines := rows.line_num - done - 1:
-                    writer.writerow(cell.replace("\n", " ") for cell in row)
-                    file.write("\n" * extra_lines)
-                else:
-                    writer.writerow(row)
-                done = rows.line_num
+            rows.extend(islice(self.rows, BLOCK_ROWS))
         except csv.Error as error:
-            cause = f"a quote is not closed ({error})" if rows.line_num > done + 1 else error
-            raise InputError(f"{header.path}: line {header.line + done}: {cause}") from None
+            cause = f"a quote is not closed, or a cell is too long ({error})"
+            raise InputError(f"{self.path}: line {self.line + len(rows) + 1}: {cause}") from None
+        self.line += len(rows)
+        check_size(self.line, self.path)
+        return rows
 
 
-def _squared(row: list[str], width: int) -> list[str]:
-    if row and row[0].startswith("#"):
-        row = []
-    if any(cell.strip() for cell in row[width:]):
-        raise csv.Error(f"{len(row)} values under {width} column names")
-    return (row + [""] * width)[:width]
+def _is_filler(row: list[str], heading: list[str]) -> bool:
+    if not "".join(row).strip() or row[0].startswith(
+        ("# ", "\\")
+    ):  # Audacity's frequencies follow a backslash
+        return True
+    return all(cell.strip('\ufeff" ').lower() == name for cell, name in zip(row, heading, strict=False))
+
+
+@contextmanager
+def open_table(path: Path, score: Score) -> Iterator[Table | None]:
+    """The table under the first of the rows with the best score, or None if no row is a header."""
+    if path.suffix.lower() in SPREADSHEETS:
+        head = list(islice(rows := _sheet(path), HEAD_ROWS))
+        at = _header_row(head, score)
+        yield None if at is None else Table(path, head[:at], head[at], chain(head[at + 1 :], rows), at + 1)
+        return
+    try:
+        with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            first = list(islice(lines := iter(partial(file.readline, MAX_ROW), ""), HEAD_ROWS))
+            words = [re.split(f"[{SEPARATORS}]", line.replace('"', "").rstrip("\n")) for line in first]
+            if (at := _header_row(words, score)) is None:
+                yield None
+                return
+            sniffer = csv.Sniffer()
+            sniffer.preferred = list(SEPARATORS)
+            separator = sniffer.sniff(first[at], SEPARATORS).delimiter if len(words[at]) > 1 else ","
+            split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+            *title, header = (next(split([line])) for line in first[: at + 1])
+            rest = split(chain(first[at + 1 :], lines), strict=True)
+            yield Table(
+                path, title, header, rest, at + 1, separator, partial(os.lseek, file.fileno(), 0, os.SEEK_CUR)
+            )
+    except UnicodeDecodeError:
+        raise not_text(path) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error, csv.Error) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _header_row(rows: Iterable[Sequence[str]], score: Score) -> int | None:
+    scores = list(map(score, rows))
+    return scores.index(max(scores)) if any(scores) else None
+
+
+def _sheet(path: Path) -> Iterator[list[str]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with path.open("rb") as file:
+            rows = CalamineWorkbook.from_filelike(file).get_sheet_by_index(0).to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise InputError(f"{path}: not a readable spreadsheet ({error})") from None
+    return ([str(cell).removesuffix(".0" * isinstance(cell, float)) for cell in row] for row in rows)

@@ -1,0 +1,202 @@
+"""Finding the robots among topics, frames or a table's columns, and the best source for each."""
+
+import re
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from itertools import product
+from typing import NamedTuple
+
+from lab_common.errors import InputError
+from lab_common.poses.links import Link
+from lab_common.room import MAX_ROBOTS
+
+# Words of a topic, frame or column that name no robot.
+COMMON = re.compile(
+    r"(?<![^\W_])(?:pose2d|poses?|pos|position|translation|transform|point|stamped|with|covariance|field|data|"
+    r"odom|odometry|amcl|slam|ekf|filtered|locali[sz]ation|ground|truth|global|local|wheel|controller|"
+    r"vrpn|mocap|vicon|optitrack|qualisys|natnet|client|node|ros|tf|room|map|world|model|"
+    r"base_?link|base_?footprint|diff_?drive|cent(?:re|er|roid))(?![^\W_])",
+    re.IGNORECASE,
+)
+# Words of a place at which no robot need be.
+WISHES = re.compile(r"goal|initial_?pose|clicked|setpoint|waypoint|lookahead|carrot|dock|cmd", re.IGNORECASE)
+MAX_LISTED = 12  # sources in one message
+
+
+class Rank(IntEnum):
+    """The lower, the better a source."""
+
+    OWN = 0  # the bridge's own output, which is in the room's frame
+    TF = 1
+    POSE = 2
+    ODOMETRY = 3
+    ON_MOTION = 4
+
+
+class Source(NamedTuple):
+    name: str  # of the topic, frame or columns
+    frame: str  # that its positions are in
+    rank: Rank
+    by_default: bool = True  # whether it is taken for a robot without being asked for
+    chain: tuple[Link, ...] = ()  # from the robot up to `frame`
+    odometry: Link | None = None  # the link of the chain that places an odom frame
+
+    def __str__(self) -> str:
+        name = f"tf frame {self.name.lstrip('/')}" if self.rank is Rank.TF else self.name
+        return f"{name} in {self.frame}" if self.frame else name
+
+
+def is_odometry(name: str) -> bool:
+    return "odom" in name.lower()
+
+
+def path_rank(name: str) -> Rank:
+    if re.search(r"(?:^|/)room/\w+/pose\b", name):
+        return Rank.OWN
+    return Rank.ON_MOTION if "amcl" in name else Rank.ODOMETRY if is_odometry(name) else Rank.POSE
+
+
+def named_source(name: str) -> Source:
+    """Columns of a table, whose name is all that is known of them."""
+    rank = path_rank(name)
+    return Source(name, "odom" if rank is Rank.ODOMETRY else "", rank)
+
+
+def choose(
+    sources: Sequence[Source], asked: Sequence[str] = (), known: Sequence[str] = ()
+) -> dict[str, Source]:
+    """The source of each robot, by the robot's name, all in one frame. Empty if there is none.
+
+    `asked` has a robot's name, topic or frame for each robot. By default all robots are taken, or just those
+    of `known` if they are all there.
+    """
+    robots = _by_robot(sources, known)
+    if asked:
+        robots = _asked_for(sources, robots, asked)
+    elif known and (order := match_robots(list(robots), known)) and len(robots) > len(known):
+        robots = dict(list(robots.items())[index] for index in order)
+    if len(robots) > MAX_ROBOTS:
+        raise InputError(f"more than the limit of {MAX_ROBOTS} robots: {_listed(robots)}")
+    return _in_one_frame(robots, bool(asked)) if robots else {}
+
+
+def match_robots(found: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
+    """For each wanted robot, the index of a found one: by name where names agree, and else by order."""
+    have, want = ([name.casefold() for name in names] for names in (found, wanted))
+    if set(want) <= set(have):
+        return [have.index(name) for name in want]
+    if len(have) != len(want):
+        return None
+    if len({re.sub(r"\d+$", "", name) for name in have + want}) == 1:
+        return list(range(len(have)))  # robot1 is another robot where the count starts at robot0
+    others = (index for index, name in enumerate(have) if name not in want)
+    return [have.index(name) if name in have else next(others) for name in want]
+
+
+def _by_robot(sources: Sequence[Source], known: Sequence[str]) -> dict[str, list[Source]]:
+    """The sources that are taken by default, by robot, in the order of the robots' names."""
+    usable = [source for source in sources if source.by_default and not WISHES.search(source.name)]
+    if any(source.rank is Rank.OWN for source in usable):
+        usable = [source for source in usable if source.rank is Rank.OWN]
+    robots: dict[str, list[Source]] = {}
+    for name, source in zip(_robot_names([source.name for source in usable], known), usable, strict=True):
+        robots.setdefault(name, []).append(source)
+    if nameless := robots.pop("", None):
+        # Beside named robots, it is one more only if it is published as they are; else it is one of them.
+        ranks = {source.rank for own in robots.values() for source in own}
+        if not robots or any(source.rank in ranks for source in nameless):
+            robots[_unused_name(robots)] = nameless
+    return {name: robots[name] for name in sorted(robots, key=_natural)}
+
+
+def _robot_names(paths: Sequence[str], known: Sequence[str] = ()) -> list[str]:
+    """The part of each path that names a robot, made fit for a topic; empty if it has none."""
+    words = [[name for part in re.split("[/.:]", path) if (name := _as_name(part, known))] for path in paths]
+    named = [own for own in words if own]
+    while named and all(len(own) > 1 and own[0] == named[0][0] for own in named):
+        if named[0][0] in known or named[0][0][-1].isdigit():
+            break
+        for own in named:  # a namespace that they share
+            del own[0]
+    return [max(own, key=lambda name: (name in known, name[-1].isdigit()), default="") for own in words]
+
+
+def _as_name(part: str, known: Sequence[str]) -> str:
+    if part in known:
+        return part
+    name = "_".join(re.findall("[A-Za-z0-9]+", COMMON.sub("", part)))
+    return f"robot{name}" if name[:1].isdigit() else name
+
+
+def _unused_name(taken: Iterable[str]) -> str:
+    names = set(taken)
+    return next(name for number in range(len(names) + 1) if (name := f"robot{number + 1}") not in names)
+
+
+def _natural(name: str) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())
+
+
+def _asked_for(
+    sources: Sequence[Source], robots: dict[str, list[Source]], asked: Sequence[str]
+) -> dict[str, list[Source]]:
+    chosen: dict[str, list[Source]] = {}
+    for text in asked:
+        path = text.strip("/")
+        exact = [source for source in sources if source.name.strip("/") == path]
+        if text in robots:
+            name, own = text, robots[text]
+        else:
+            own = exact or [source for source in sources if source.name.endswith(f"/{path}")]
+            if (count := len({source.name for source in own})) != 1:
+                there = f"; there are {_listed(robots)}" if robots else ""
+                raise InputError(f"{'more than one' if count else 'no'} robot, topic or frame {text}{there}")
+            name = next((name for name in robots if own[0] in robots[name]), _robot_names([own[0].name])[0])
+        if own in chosen.values():
+            raise InputError(f"{text} is given for two robots")
+        chosen[name if name and name not in chosen else _unused_name(chosen)] = own
+    return chosen
+
+
+def _in_one_frame(robots: dict[str, list[Source]], asked: bool) -> dict[str, Source]:
+    """Each robot's odometry has an origin of its own, so an odom frame serves one robot only."""
+
+    def cost(sources: Sequence[Source]) -> tuple[int, ...]:
+        ranks, depths = zip(*((source.rank, len(source.chain)) for source in sources), strict=True)
+        return is_odometry(sources[0].frame), sum(ranks), sum(depths)
+
+    def share_odometry(sources: Sequence[Source]) -> bool:
+        links = [source.odometry for source in sources if source.odometry]
+        return len(set(links)) < len(links) or (
+            len(sources) > 1 and any(is_odometry(s.frame) for s in sources)
+        )
+
+    choices = []
+    for frame, by_odometry in product(
+        {source.frame for source in next(iter(robots.values()))}, (True, False)
+    ):
+        fitting = (
+            [source for source in own if source.frame == frame and (by_odometry or not source.odometry)]
+            for own in robots.values()
+        )
+        choices.append([min(own, key=lambda source: cost([source])) for own in fitting if own])
+    choices = [choice for choice in choices if len(choice) == len(robots) and not share_odometry(choice)]
+    if not choices and asked:  # frames of different names are then one frame, on the user's word
+        choice = [min(own, key=lambda source: cost([source])) for own in robots.values()]
+        choices = [] if share_odometry(choice) else [choice]
+    if not choices:
+        raise InputError(
+            f"the robots share no frame, and each odom frame has an origin of its own: {_listed(robots)}; "
+            "add tf from one map to each, or choose robots that share a frame"
+        )
+    best = min(choices, key=lambda choice: (cost(choice), choice[0].frame))
+    return dict(zip(robots, best, strict=True))
+
+
+def describe_choice(chosen: dict[str, Source]) -> str:
+    return ", ".join(f"{robot} from {source}" for robot, source in chosen.items())
+
+
+def _listed(robots: dict[str, list[Source]]) -> str:
+    best = {name: min(own, key=lambda source: source.rank) for name, own in list(robots.items())[:MAX_LISTED]}
+    return describe_choice(best) + (", and more" if len(robots) > MAX_LISTED else "")
