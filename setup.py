@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 NAME = "induction_lab"
 PACKAGES = ["cospal_agent", "induction_lab", "lab_common", "mdl_learner", "sensor_bridge"]
-MESSAGES = ["diagnostic", "geometry", "sensor", "std", "trajectory", "visualization"]
+MESSAGES = ["diagnostic", "geometry", "nav", "sensor", "std", "trajectory", "visualization"]
 
 setup(
     name=NAME,
@@ -31,12 +31,12 @@ setup(
         "numba>=0.59",
         "numpy>=1.26",
         "opencv-python-headless>=4.8",
-        "pyarrow>=15,<26",  # 26 drops NumPy 1.26
+        "pandas>=2.1",  # only for dates in tables
         "pydantic>=2.7",
         "pygraphviz>=2.0",  # its wheels carry Graphviz
         "pyparsing>=3.1",
         "pyserial>=3.5",
-        "python-dateutil>=2.8",
+        "python-calamine>=0.2",
         "python-fcl>=0.7.0.8",
         "pyyaml>=6",
         "rich>=13",
@@ -66,7 +66,6 @@ setup(
             "pytest-xdist>=3.2",
             "ruff",
             "types-pyserial",
-            "types-python-dateutil",
             "types-PyYAML",
         ],
         "benchmark": ["aalpy", "hmmlearn", "psutil", "scikit-learn"],

@@ -1,8 +1,11 @@
 """Reading any mix of recordings into one data set."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
+
+import numpy as np
 
 from lab_common.errors import InputError, not_text
 from mdl_learner.recordings.alphabet import encode
@@ -94,12 +97,26 @@ def assemble(streams: list[Stream], options: ReadOptions, alphabet: Alphabet | N
     windows: list[Window] = []
     runs: list[Window] = []
     offset = 0
-    for stream in streams:
+    for stream in _without_copies(streams):
         windows += cut(stream, stream.labels, offset)
         runs += cut(stream, [], offset)
         offset += len(stream.symbols)
     notes = [f"{stream.source}: {note}" for stream in streams for note in stream.notes]
     return DataSet(alphabet, windows, runs, notes)
+
+
+def _without_copies(streams: list[Stream]) -> Iterator[Stream]:
+    """A file that holds just what an earlier one does is left out."""
+    firsts: dict[Hashable, Stream] = {}
+    for stream in streams:
+        values = np.ascontiguousarray(stream.symbols if stream.positions is None else stream.positions)
+        first = firsts.setdefault((sha256(values.data).digest(), *stream.labels), stream)
+        if (
+            first is stream or not np.diff(values, axis=0).any()
+        ):  # robots that stand still repeat by themselves
+            yield stream
+        else:
+            stream.notes[:] = [f"is a copy of {first.source}, and is left out"]
 
 
 def _unify_labels(streams: list[Stream]) -> None:

@@ -233,7 +233,7 @@ def read_store(path: Path) -> Stream:
     windows = [window for window in contents.kept if window.readings]
     parts = [window.part(window.start, window.stop) for window in windows]
     starts = [0, *accumulate(len(tokens) for tokens, _ in parts)][:-1]
-    firsts = originals((window.label, tokens) for window, (tokens, _) in zip(windows, parts, strict=True))
+    firsts = originals((window.label, *part) for window, part in zip(windows, parts, strict=True))
     stream = Stream(
         str(path),
         *index_tokens(np.concatenate([np.zeros(0, np.int32), *(tokens for tokens, _ in parts)])),

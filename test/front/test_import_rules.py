@@ -71,4 +71,4 @@ def test_numba_loads_beside_an_old_coverage(imports, tmp_path):
 def test_the_command_line_starts_without_heavy_libraries():
     program = "import sys, induction_lab.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert not {"numpy", "numba", "pydantic", "rich", "networkx", "pyarrow", "rclpy", "yaml"} & set(loaded)
+    assert not {"numpy", "numba", "pydantic", "rich", "networkx", "pandas", "rclpy", "yaml"} & set(loaded)

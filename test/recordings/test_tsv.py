@@ -94,4 +94,4 @@ def test_a_tsv_loads_no_library_for_other_formats(tmp_path):
     (tmp_path / "runs.tsv").write_text("a\t1 2\n")
     code = "import sys, mdl_learner.recordings as r; r.read('runs.tsv'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
-    assert not {"pyarrow", "rosbags", "mcap", "yaml", "pydantic", "rclpy"} & set(loaded)
+    assert not {"pandas", "rosbags", "mcap", "yaml", "pydantic", "rclpy"} & set(loaded)
