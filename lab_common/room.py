@@ -100,10 +100,10 @@ class Room:
             )
         )
 
-    def outside(self, positions: ArrayLike) -> NDArray[np.bool_]:
-        """Which of the positions, shaped (..., 2), are further outside than noise would put them."""
+    def outside(self, positions: ArrayLike, overhang: float = OVERHANG) -> NDArray[np.bool_]:
+        """Which of the positions, shaped (..., 2), are outside by more than this share of its size."""
         across = (np.asarray(positions, dtype=float) - self.origin) / (self.width, self.depth)
-        return np.asarray((np.abs(across - 0.5) > 0.5 + OVERHANG).any(axis=-1))
+        return np.asarray((np.abs(across - 0.5) > 0.5 + overhang).any(axis=-1))
 
     def in_zone(self, zone: str, positions: ArrayLike) -> NDArray[np.bool_]:
         """Which of the positions, shaped (..., 2), lie in a zone, by the even-odd rule."""

@@ -23,8 +23,9 @@ class Calibration:
 def suggested_points(room: Room) -> list[tuple[float, float]]:
     """Four points that are far apart, and that a robot can stand on."""
     inset = round(min(room.width, room.depth) / 6, 2)
-    right, far = room.width - inset, room.depth - inset
-    return [(inset, inset), (right, inset), (right, far), (inset, far)]
+    left, near = room.origin[0] + inset, room.origin[1] + inset
+    right, far = room.origin[0] + room.width - inset, room.origin[1] + room.depth - inset
+    return [(left, near), (right, near), (right, far), (left, far)]
 
 
 def check_points(points: Floats) -> None:

@@ -51,6 +51,7 @@ class Fusion:
     ) -> None:
         self._room, self._stale_after = room, stale_after
         self._half_weight_age = 1.5 / rate
+        self._second = RATE / rate  # of the robots' time
         # A coordinate c along an axis with direction n is the line n . p = c + offset.
         self._directions = np.concatenate([mount.axes for mount in mounts])
         self._offsets = np.concatenate([mount.axes @ (mount.x, mount.y) for mount in mounts])
@@ -65,6 +66,11 @@ class Fusion:
         sections = self._room.track(positions, self._sections)
         self._sections = sections[-1].tolist()
         return positions, self._room.tokens(sections)
+
+    def offsets(self, positions: Floats, coordinates: Floats, ages: Floats) -> Floats:
+        """For one reading, how far each robot is from each line of the last second; 0 for older lines."""
+        expected = (positions @ self._directions.T - self._offsets).reshape(coordinates.shape)
+        return np.where(ages <= min(self._second, self._stale_after), expected - coordinates, 0.0)
 
     def locate(self, coordinates: Floats, ages: Floats) -> Floats:
         """Positions shaped (readings, robots, 2), with NaN for a robot whose place is unknown.

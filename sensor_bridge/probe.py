@@ -172,7 +172,7 @@ def _track(sightings: list[Sighting], seconds: float, sensor: SensorSettings, ro
     if not math.isnan(x + y):
         point = sensor.mount.to_room(np.array([x, y]))
         position = _point(*point.tolist())
-        if 0 <= point[0] <= room.width and 0 <= point[1] <= room.depth:
+        if not room.outside(point, overhang=0):
             section = room.section_name(int(room.track(np.tile(point, (1, len(room.robots), 1)))[0, 0]))
     robot = None if index is None else room.robots[index]
     return Track(name, round(len(sightings) / seconds, 1), _point(x, y), robot, position, section)

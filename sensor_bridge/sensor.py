@@ -12,6 +12,8 @@ from sensor_bridge.protocols.base import Sighting
 from sensor_bridge.settings import SensorSettings
 
 RECENT = 2.0  # seconds for which an event shows in a sensor's health
+STAY = 3.0  # seconds outside the room, after which that is no longer a bad fix
+JITTER_WEIGHT = 0.05  # of each step in the running mean
 
 
 class Sensor:
@@ -28,6 +30,8 @@ class Sensor:
         self.coordinates = np.zeros((len(room.robots), 2))
         self.times = np.full((len(room.robots), 2), -math.inf)
         self.counts = Counter(sightings=0, unknown_ids=0, out_of_room=0)
+        self.jitter = 0.0  # the mean step from one coordinate to the next: noise, and some motion
+        self._far: dict[int, tuple[float, float, str]] = {}  # robots outside: since, until, and where
         self._bounds = _bounds(settings, room)
         self._complaint, self._complained = "", -math.inf
 
@@ -52,15 +56,21 @@ class Sensor:
             self.counts["out_of_room"] += 1
             self.complain(
                 f"puts {self._room.robots[robot]} far outside the room, at {x:g}, {y:g}; "
-                "check that it reports metres, and calibrate it",
+                "check that it reports metres, its calibration, and the room's size and origin",
                 time,
             )
+            self._far[robot] = self._far.get(robot, (time,))[0], time, self._complaint
         elif math.isnan(x) and math.isnan(y):
             self.complain(f"cannot see {self._room.robots[robot]}", time)
         else:
             self.counts["sightings"] += 1
+            self._far.pop(robot, None)
             for axis, value in enumerate((x, y)):
                 if not math.isnan(value):
+                    if time - self.times[robot, axis] < RECENT:
+                        self.jitter += JITTER_WEIGHT * (
+                            abs(value - self.coordinates[robot, axis]) - self.jitter
+                        )
                     self.coordinates[robot, axis], self.times[robot, axis] = value, time
 
     def complain(self, complaint: str, time: float) -> None:
@@ -74,6 +84,9 @@ class Sensor:
         lately = now - self.times.max(axis=1) < self._in_view
         seen = ", ".join(robot for robot, yes in zip(self._room.robots, lately, strict=True) if yes)
         complaint = self._complaint if now - self._complained < RECENT else ""
+        for since, last, where in self._far.values():
+            if last - since > STAY and now - last < RECENT:
+                return Level.ERROR, where
         if not seen:
             return Level.WARN, self._trouble(now, complaint)
         if complaint and not all(lately[robot] for robot in self._robots.values()):
@@ -85,33 +98,10 @@ class Sensor:
         raise NotImplementedError
 
 
-class PoseSensor(Sensor):
-    """A tracker that publishes each robot's pose on a topic."""
-
-    def __init__(self, name: str, settings: SensorSettings, room: Room, stale_after: float) -> None:
-        super().__init__(name, settings, room, stale_after)
-        self._stamps: dict[str, int] = {}
-        self._polls = (-math.inf, -math.inf)  # the last two
-
-    def poll(self, now: float) -> None:
-        self._polls = (self._polls[1], now)
-
-    def receive(self, topic: str, stamp: int, x: float, y: float) -> None:
-        """Take a pose. Some trackers repeat the last one of a robot that they have lost, stamp and all."""
-        time = self._polls[0]  # so that a pose which waited out a stall of this process is stale
-        if stamp and stamp == self._stamps.get(topic):
-            self.complain(f"{topic} repeats an old pose; check that the tracker sees the robot", time)
-        else:
-            self._stamps[topic] = stamp
-            self.see(Sighting(topic, x, y), time)
-
-    def _trouble(self, now: float, complaint: str) -> str:
-        topics = ", ".join(filter(None, self.settings.topics))
-        return complaint or f"silent: no PoseStamped on {topics}; check the names, and that the tracker runs"
-
-
 def _bounds(settings: SensorSettings, room: Room) -> list[list[float]]:
     """The range of x, and of y, over the room and a wide border, in the sensor's frame."""
-    corners = settings.mount.to_sensor(np.array([(x, y) for x in (0, room.width) for y in (0, room.depth)]))
+    corners = settings.mount.to_sensor(
+        np.array([(x, y) for x in (0, room.width) for y in (0, room.depth)]) + room.origin
+    )
     border = max(room.width, room.depth) / 2
     return np.stack([corners.min(axis=0) - border, corners.max(axis=0) + border], axis=1).tolist()

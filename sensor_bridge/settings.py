@@ -21,19 +21,19 @@ class SensorSettings(Settings):
         default="", description="Serial port, best by its name in /dev/serial/by-id; empty for none"
     )
     protocol: str = Field(
-        default="lines", description=f"{', '.join(PROTOCOLS)}, or {POSE} for PoseStamped topics"
+        default="lines", description=f"{', '.join(PROTOCOLS)}, or {POSE} for tf and pose topics"
     )
     baud: int = Field(default=115_200, ge=50, le=12_000_000, description="Speed of the serial port")
     ids: list[str] = Field(
         default=[],
-        description="The sensor's id for each robot of the room, in order; by default the robots' names",
+        description=f"The sensor's id for each robot, in order, if not its name; for {POSE}, its tf frame",
     )
     robot: str = Field(
         default="", description="The robot whose sightings carry no id, as from a DWM1001 tag's port"
     )
     topics: list[str] = Field(
         default=[],
-        description=f"For protocol {POSE}: a topic for each robot of the room, in order; '' for none",
+        description=f"For protocol {POSE}: a topic for each robot, in order; '' for none",
     )
     x: float = Field(
         default=0.0, description="The origin of the sensor's frame along the room's x, in metres"
@@ -57,8 +57,8 @@ class SensorSettings(Settings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.protocol == POSE and (self.port or not any(self.topics)):
-            raise ValueError(f"protocol {POSE} needs topics, and no port")
+        if self.protocol == POSE and (self.port or (self.topics and self.ids)):
+            raise ValueError(f"protocol {POSE} takes topics or ids, and no port")
         if self.protocol != POSE and any(self.topics):
             raise ValueError(f"topics needs protocol: {POSE}")
         given = [name.casefold() for name in self._names() if name]
@@ -75,9 +75,11 @@ class SensorSettings(Settings):
         names = self._names() or room.robots
         if len(names) != len(room.robots):
             raise InputError(
-                f"{'topics' if self.protocol == POSE else 'ids'} needs an entry for each of "
+                f"{'topics' if self.topics else 'ids'} needs an entry for each of "
                 f"{', '.join(room.robots)}; write '' for a robot that this sensor does not see"
             )
+        if self.protocol == POSE:  # its sightings go by the room's names
+            names = [name and robot for name, robot in zip(names, room.robots, strict=True)]
         robots = {name.casefold(): index for index, name in enumerate(names) if name}
         if self.robot:
             if self.robot not in room.robots:
@@ -87,7 +89,7 @@ class SensorSettings(Settings):
 
     def _names(self) -> list[str]:
         if self.protocol == POSE:
-            return self.topics
+            return self.topics or self.ids
         return [label and PROTOCOLS[self.protocol].reported_id(label.strip()) for label in self.ids]
 
 

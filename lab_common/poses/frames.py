@@ -17,9 +17,9 @@ STEADY = 0.25  # seconds; a source that publishes more often than this does not 
 class Tree:
     """The links of every tf topic. A robot's own `/name/tf` is looked at before the shared `/tf`."""
 
-    def __init__(self, counts: Mapping[Link, int]) -> None:
-        """Of links that give one frame or topic different parents, that with the most messages holds."""
-        links = sorted(counts, key=counts.__getitem__)
+    def __init__(self, weights: Mapping[Link, float]) -> None:
+        """Of links that give one frame or topic different parents, the one of most weight holds."""
+        links = sorted(weights, key=weights.__getitem__)
         self._transforms = {(_namespace(link), link.child): link for link in links if link.kind == TF_TYPE}
         self._poses = {link.topic: link for link in links if link.kind != TF_TYPE}
         self._namespaces = sorted({namespace for namespace, _ in self._transforms}, key=len, reverse=True)

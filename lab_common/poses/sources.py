@@ -114,11 +114,16 @@ def _robot_names(paths: Sequence[str], known: Sequence[str] = ()) -> list[str]:
     words = [[name for part in re.split("[/.:]", path) if (name := _as_name(part, known))] for path in paths]
     named = [own for own in words if own]
     while named and all(len(own) > 1 and own[0] == named[0][0] for own in named):
-        if named[0][0] in known or named[0][0][-1].isdigit():
+        if named[0][0] in known or (_numbered(named[0][:1]) and not _numbered(named[0][1:])):
             break
         for own in named:  # a namespace that they share
             del own[0]
-    return [max(own, key=lambda name: (name in known, name[-1].isdigit()), default="") for own in words]
+    alone = {*known, *(own[0] for own in named if len(own) == 1)}
+    return ["_".join([name for name in own if name in alone][:1] or _numbered(own) or own) for own in words]
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(name for name in names if name[-1].isdigit()))
 
 
 def _as_name(part: str, known: Sequence[str]) -> str:

@@ -14,16 +14,17 @@ from mdl_learner.recordings.reader import assemble, read_stream
 
 
 class ReplaySettings(Settings):
-    bag: str = Field("", description="The recording: a rosbag2 folder, or a .mcap, .db3, .csv or .tsv file.")
+    bag: str = Field("", description="The recording: a rosbag2 folder, or a .mcap or .db3 file, or a table.")
     rate: float = Field(1.0, ge=0.25, le=100, description="The speed, as a multiple of real time.")
     room: str = Field(
-        "", description="A YAML file with the room. Empty: the recording's own, or the default."
+        "", description="A YAML file with the room. Empty: the recording's own, or one that fits."
     )
     labels: str = Field("", description="A CSV of start, end and label, in place of the recording's labels.")
     token_topic: str = Field(
         "", description="The bag's topic of tokens. Empty: room/token, in any namespace."
     )
     label_topic: str = Field("", description="The bag's topic of labels. Empty: behaviour/label.")
+    robots: list[str] = Field([], description="Each robot's name, pose topic or tf frame. Empty: all.")
 
 
 class Step(NamedTuple):
@@ -45,10 +46,12 @@ class Script:
             labels=user_path(settings.labels) if settings.labels else None,
             token_topic=settings.token_topic or None,
             label_topic=settings.label_topic or None,
+            pose_topics=tuple(settings.robots),
         )
         self._stream = stream = read_stream(path, options)
-        self.room = options.room or stream.room or Room()
-        self.notes = assemble([stream], options, self.room).notes
+        data = assemble([stream], options, options.room or stream.room or (Room() if stream.names else None))
+        assert isinstance(data.alphabet, Room)
+        self.room, self.notes = data.alphabet, data.notes
         self.readings = len(stream.symbols)
         self._positions = stream.positions
 

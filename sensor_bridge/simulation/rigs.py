@@ -22,7 +22,7 @@ class Rig(StrEnum):
         """The coordinates in view, shaped (readings, robots, sensors, 2)."""
         view = np.ones((*positions.shape[:2], SENSORS, 2), bool)
         if self is Rig.HALVES:
-            across = positions[..., :1] / room.width
+            across = (positions[..., :1] - room.origin[0]) / room.width
             view[:, :, 0], view[:, :, 1] = across < 0.5 + OVERLAP, across > 0.5 - OVERLAP
         elif self is Rig.ROBOTS:
             view[:, 1::2, 0] = view[:, ::2, 1] = False

@@ -38,7 +38,9 @@ class SimulatedRoom:
             for robot, pilot in self._crew:
                 robot.drive(next(pilot))
                 points.append(robot.position)
-        return np.array(points, complex).view(float).reshape(readings, len(self._robots), 2)
+        return (
+            np.array(points, complex).view(float).reshape(readings, len(self._robots), 2) + self.room.origin
+        )
 
     def sense(self, positions: Floats) -> Floats:
         """What the sensors report, shaped (readings, robots, sensors, 2), with NaN for what they do not."""

@@ -24,6 +24,7 @@ from test.recordings.helpers import (
     make,
     write_bag,
 )
+from test.robots import pose
 
 MESSAGES = {
     **dict.fromkeys(("mcap_cdr_test", "sqlite3_cdr_test"), 7),
@@ -199,42 +200,23 @@ def test_a_bag_of_two_rooms_asks_which_and_keeps_them_apart(tmp_path):
     assert contents(read(bag, ReadOptions(token_topic="/b/room/token"))) == WINDOWS
 
 
-def pose(kind, x, y):
-    header = make("std_msgs/Header", make("builtin_interfaces/Time", 1, 2), "world")
-    point, turn = make("geometry_msgs/Point", x, y, 0), make("geometry_msgs/Quaternion", 0, 0, 0, 1)
-    plain, vector = make("geometry_msgs/Pose", point, turn), make("geometry_msgs/Vector3", x, y, 0)
-    uncertain = make("geometry_msgs/PoseWithCovariance", plain, np.zeros(36))
-    twist = make(
-        "geometry_msgs/TwistWithCovariance", make("geometry_msgs/Twist", vector, vector), np.zeros(36)
-    )
-    fields = {
-        "geometry_msgs/PoseStamped": (header, plain),
-        "geometry_msgs/PoseWithCovarianceStamped": (header, uncertain),
-        "geometry_msgs/PointStamped": (header, point),
-        "geometry_msgs/TransformStamped": (header, "base", make("geometry_msgs/Transform", vector, turn)),
-        "nav_msgs/Odometry": (header, "base_link", uncertain, twist),
-        "geometry_msgs/Pose2D": (x, y, 0),
-    }
-    return make(kind, *fields[kind])
-
-
 def pose_messages(kind, repeats=1):
     messages = [message for message in lab_messages() if "label" in message[0]]
     for tick in range(len(PLACES) * repeats):
         for robot, place in enumerate(PLACES[tick // repeats]):
             time = START + tick / 5 / repeats + robot / 1000
-            messages.append((f"/mocap/robot{robot + 1}/pose", time, pose(kind, *place)))
+            messages.append((f"/mocap/robot{robot + 1}/pose", time, pose(kind, *place, frame="world")))
     return sorted(messages, key=lambda message: message[1])
 
 
 @pytest.mark.parametrize(
     "kind",
     [
-        "geometry_msgs/PoseWithCovarianceStamped",
-        "geometry_msgs/PointStamped",
-        "geometry_msgs/TransformStamped",
-        "nav_msgs/Odometry",
-        "geometry_msgs/Pose2D",
+        "PoseWithCovarianceStamped",
+        "PointStamped",
+        "TransformStamped",
+        "Odometry",
+        "Pose2D",
     ],
 )
 @pytest.mark.parametrize("little_endian", [True, False])
@@ -244,7 +226,7 @@ def test_poses_of_every_type_are_decoded(tmp_path, kind, little_endian):
 
 
 def test_a_bag_of_fast_poses_needs_no_options_and_a_lost_robot_is_a_gap(tmp_path):
-    messages = pose_messages("geometry_msgs/PoseStamped", repeats=4)
+    messages = pose_messages("PoseStamped", repeats=4)
     assert contents(read(write_bag(tmp_path / "whole", messages))) == WINDOWS
     kept = [m for m in messages if not ("robot2" in m[0] and 20 < m[1] - START < 25)]
     assert [(run.start, run.end) for run in read(write_bag(tmp_path / "lost", kept)).runs] == [
@@ -255,7 +237,7 @@ def test_a_bag_of_fast_poses_needs_no_options_and_a_lost_robot_is_a_gap(tmp_path
 
 def test_a_bag_of_poses_in_a_namespace_gives_its_room_and_the_labs_own_poses(tmp_path):
     layout = ("/lab/room/layout", START - 1, make("std_msgs/String", '{"columns": 3}'))
-    others = pose_messages("geometry_msgs/PoseStamped")
+    others = pose_messages("PoseStamped")
     ours = [(topic.replace("mocap", "lab/room"), *rest) for topic, *rest in others if "mocap" in topic]
     data = read(write_bag(tmp_path / "bag", [layout, *others, *ours]))
     assert data.alphabet == Room(columns=3)

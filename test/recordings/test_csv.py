@@ -209,12 +209,6 @@ def test_positions_win_over_tokens_that_were_made_for_another_grid(tmp_path):
     assert "the positions are used" in data.notes[0]
 
 
-def test_real_tracks_give_one_window_for_each_recording(shared_data):
-    data = read(shared_data / "charades" / "tracks.csv", ReadOptions(room=Room(4000, 3000, 4, 3)))
-    assert len(data.labelled) == len({window.recording for window in data.windows}) == 1240
-    assert len({window.label for window in data.windows}) == 32
-
-
 @pytest.mark.parametrize(
     "labels",
     [

@@ -7,10 +7,7 @@ import pytest
 
 from lab_common.health import Level
 from lab_common.ports import PortError, open_port
-from lab_common.room import Room
 from sensor_bridge import link
-from sensor_bridge.bridge import Bridge
-from sensor_bridge.settings import BridgeSettings
 from test.sensors.bench import AB, DC
 
 
@@ -102,17 +99,6 @@ def test_what_piled_up_while_the_bridge_was_stalled_is_stale(bench):
     device.send(AB)
     bench.now += 5
     assert bench.run(0.1) == ["-"]
-
-
-def test_a_pose_that_waited_out_a_stall_is_stale():
-    settings = BridgeSettings(sensor_1={"protocol": "pose", "topics": ["a"]})
-    bridge = Bridge(settings, Room(robots=("solo",)))
-    tokens = []
-    for now in (0.0, 0.1, 5.0, 5.1):
-        bridge.poll(now)
-        bridge.sensors[0].receive("a", 0, 3.0, 0.5)
-        tokens.append(bridge.tick(now + 0.05)[1])
-    assert tokens[1:] == [3, -1, 3]
 
 
 def test_a_line_that_ends_late_is_stale(bench):

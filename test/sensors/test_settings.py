@@ -19,7 +19,7 @@ CONFIG = Path(__file__).parents[2] / "config"
         ({"ids": ["a", "A"]}, "same id"),
         ({"ids": ["a"]}, "sensor_2: ids needs an entry for each of robot1, robot2"),
         ({"robot": "rover"}, "robot must be one of robot1, robot2"),
-        ({"protocol": "pose"}, "needs topics, and no port"),
+        ({"protocol": "pose"}, "takes topics or ids, and no port"),
         ({"topics": ["a", "b"]}, "topics needs protocol: pose"),
         ({"port": "./first"}, "sensor_1 and sensor_2 have the same port"),
     ],
