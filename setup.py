@@ -36,7 +36,7 @@ setup(
         "pygraphviz>=2.0",  # its wheels carry Graphviz
         "pyparsing>=3.1",
         "pyserial>=3.5",
-        "python-calamine>=0.2",
+        "python-calamine>=0.12",
         "python-fcl>=0.7.0.8",
         "pyyaml>=6",
         "rich>=13",

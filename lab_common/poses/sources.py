@@ -111,7 +111,8 @@ def _by_robot(sources: Sequence[Source], known: Sequence[str]) -> dict[str, list
 
 def _robot_names(paths: Sequence[str], known: Sequence[str] = ()) -> list[str]:
     """The part of each path that names a robot, made fit for a topic; empty if it has none."""
-    words = [[name for part in re.split("[/.:]", path) if (name := _as_name(part, known))] for path in paths]
+    parts = ((_as_name(part, known) for part in re.split("[/.:]", path)) for path in paths)
+    words = [list(dict.fromkeys(filter(None, own))) for own in parts]
     named = [own for own in words if own]
     while named and all(len(own) > 1 and own[0] == named[0][0] for own in named):
         if named[0][0] in known or (_numbered(named[0][:1]) and not _numbered(named[0][1:])):
@@ -123,7 +124,7 @@ def _robot_names(paths: Sequence[str], known: Sequence[str] = ()) -> list[str]:
 
 
 def _numbered(names: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(name for name in names if name[-1].isdigit()))
+    return [name for name in names if name[-1].isdigit()]
 
 
 def _as_name(part: str, known: Sequence[str]) -> str:
@@ -153,6 +154,9 @@ def _asked_for(
             name, own = text, robots[text]
         else:
             own = exact or [source for source in sources if source.name.endswith(f"/{path}")]
+            own = [
+                source for source in own if source.rank is not Rank.TF
+            ] or own  # odom is a topic and a frame
             if (count := len({source.name for source in own})) != 1:
                 there = f"; there are {_listed(robots)}" if robots else ""
                 raise InputError(f"{'more than one' if count else 'no'} robot, topic or frame {text}{there}")

@@ -72,7 +72,8 @@ def follow(
     notes = ["y is up, so the floor's x and y are the recording's x and -z"] if up == "y" else []
     clock = _Clock(times, starts)
     waits = [
-        track.waits or _reports_only_moves(track, clock.at(track.rows, times)) for track in tracks.values()
+        track.waits or reports_only_moves(track.points, clock.at(track.rows, times))
+        for track in tracks.values()
     ]
     sampling = sampling or sample(times, starts, where, bridged=np.inf if any(waits) else MAX_DROPOUT)
     rows = sampling.take(np.arange(len(times)))
@@ -122,13 +123,15 @@ def _longest_bridged(usual: float) -> float:
     return max(MAX_DROPOUT + min(usual, PERIOD) + SNAP, 2.5 * usual)
 
 
-def _reports_only_moves(track: Track, times: Floats) -> bool:
+def reports_only_moves(points: Floats, times: Floats) -> bool:
     """Whether the source never shows the robot at rest, and after each silence finds it where it was."""
     intervals = np.diff(times)
-    silent = (intervals > _longest_bridged(_usual_interval(times, MAX_DROPOUT))) & (intervals != SEAM)
+    silent = (intervals > _longest_bridged(_usual_interval(times, MAX_DROPOUT))) & ~np.isclose(
+        intervals, SEAM
+    )
     if not 0 < silent.sum() < len(silent) / 2:
         return False
-    steps = np.linalg.norm(np.diff(track.points, axis=0), axis=1)
+    steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
     short, middle = np.quantile(steps, (0.1, 0.5))
     return bool(short > middle / 2 and (steps[silent] < 2 * middle).all())
 

@@ -19,7 +19,13 @@ from lab_common.node import LATCHED  # noqa: E402
 from test.page.browser import add_behaviour  # noqa: E402
 from test.robots import nav2_tf, serialised, tf  # noqa: E402
 
-ROOM = "{width: 7, depth: 5, origin: [-3.5, -2.5], robots: [tb1, tb2], zones: {dock: [[-3, -2], [-2, -2], [-2, -1]]}}"
+ROOM = """
+width: 7
+depth: 5
+origin: [-3.5, -2.5]
+robots: [tb1, tb2]
+zones: {dock: [[-3, -2], [-2, -2], [-2, -1]]}
+"""
 STEP, SPEED = 0.1, 10  # simulated seconds between transforms, and their pace
 MOTIONS = {
     "circling": lambda robot, t: (2.5 * math.cos(t / 3 + 3 * robot), 1.8 * math.sin(t / 3 + 3 * robot)),

@@ -84,9 +84,8 @@ def test_a_nav2_bag_agrees_with_amcl_and_is_learned_and_segmented(folder, cli, t
     stamps = [pose.header.stamp.sec + pose.header.stamp.nanosec / 1e9 for pose in poses]
     ours = np.interp(stamps, run.time + np.arange(len(run.symbols)) / 5, run.positions[:, 0] @ (1, 1j))
     errors = np.abs(ours - [complex(pose.pose.pose.position.x, pose.pose.pose.position.y) for pose in poses])
-    print(np.median(errors), errors.max())
-    assert np.median(errors) < 0.05
-    assert errors.max() < 0.3
+    assert np.median(errors) < 0.01
+    assert errors.max() < 0.05
 
     (tmp_path / "labels.csv").write_text("start,end,label\n0,48,out\n48,97,back\n")
     cli("learn", bag, "--labels", "labels.csv", "-o", "model.json")

@@ -110,7 +110,8 @@ def test_gzip_and_spreadsheets(tmp_path):
         book.writestr("xl/_rels/workbook.xml.rels", link.format("worksheet", "worksheets/s.xml"))
         book.writestr("xl/worksheets/s.xml", f"<worksheet><sheetData>{rows}</sheetData></worksheet>")
     for name in ("run.csv.gz", "run.xlsx"):
-        assert read(path := tmp_path / name).runs[0].positions == pytest.approx(PLACES)
+        path = tmp_path / name
+        assert read(path).runs[0].positions == pytest.approx(PLACES)
         path.write_bytes(path.read_bytes()[:-50])
         with pytest.raises(InputError, match=name):
             read(path)

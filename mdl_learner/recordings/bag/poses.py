@@ -16,7 +16,7 @@ from mdl_learner.recordings.bag.storage import Bag, Series
 from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.stream import Marks, Stream
 from mdl_learner.recordings.timing import TOLERANCE
-from mdl_learner.recordings.tracks import Followed, Track, follow, in_rows
+from mdl_learner.recordings.tracks import Followed, Track, follow, in_rows, reports_only_moves
 
 OFF_PACE = 0.05  # by which the robots' clock must differ from the recorder's to be worth a note
 
@@ -25,7 +25,8 @@ def read_poses(
     bag: Bag, options: ReadOptions, room: Room | None, labels: Series | None, progress: Progress
 ) -> Stream | None:
     """None if the bag says of no robot where it is. `room` is the one that the bag names."""
-    links = bag.links([topic for topic, kind in bag.types.items() if kind in LINK_TYPES], progress)
+    names = [topic for topic, kind in bag.types.items() if kind in LINK_TYPES]
+    links = bag.links(names, progress, every=bag.has_clock())  # a simulation may have run fast
     sources = Tree({link: len(series.times) for link, series in links.items()}).sources()
     options = replace(options, room=options.room or room)
     try:
@@ -73,11 +74,12 @@ def _follow(
     if not all(map(len, heard)):
         return None
     own = [history(link)[0] for link in moving]
-    waits = [
-        waits_for_motion(link, float(np.median(np.diff(times))) if len(times) > 1 else np.inf)
-        for link, times in zip(moving, own, strict=True)
-    ]
     points = [locate(source.chain, history, at) for source, at in zip(chosen.values(), own, strict=True)]
+    waits = [
+        waits_for_motion(link, float(np.median(np.diff(at))) if len(at) > 1 else np.inf)
+        or reports_only_moves(places, at)
+        for link, at, places in zip(moving, own, points, strict=True)
+    ]
     # A latched pose has a stamp from before the recording, and a parked robot stays until that ends.
     start, end = lap.robots_time(np.array([min(times[0] for times in heard), bag.end()]))
     own = [np.maximum(at, start) if waiting else at for at, waiting in zip(own, waits, strict=True)]
