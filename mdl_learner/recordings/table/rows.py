@@ -129,8 +129,8 @@ def _sheet(path: Path) -> Iterator[list[str]]:
 
     try:
         with path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
-            rows = book.get_sheet_by_index(0).to_python(skip_empty_area=False)
+            book = CalamineWorkbook.from_filelike(file)
+            rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise InputError(f"{path}: not a readable spreadsheet ({error})") from None
     return ([str(cell).removesuffix(".0" * isinstance(cell, float)) for cell in row] for row in rows)
