@@ -17,9 +17,9 @@ from typing import NamedTuple
 from benchmarks.common import print_table
 from benchmarks.exploration_worlds import TELLINGS, VARIANTS
 from cospal_agent import Agent
+from cospal_agent.agent.trial import STRATEGIES
 from cospal_agent.exploration import UNSEEN_BOARDS, Point, score
 from cospal_agent.grid_world import GridWorld
-from cospal_agent.trial import STRATEGIES
 
 FIRST_SEED = 100  # the agent's settings were chosen on lower ones
 PAPER_ACCURACIES = (0.9928, 0.9957)  # passive, bootstrap

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from cospal_agent.agent.agent import Agent as GameAgent
+from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.games.sorter.world_game import WorldGame
 
 
@@ -20,6 +21,8 @@ class Agent(GameAgent):
         game = game if world is None else world
         if hasattr(game, "objects") or not hasattr(game, "shape"):
             super().__init__(game, strategy, seed, modes)
+            if isinstance(game, SorterGame):
+                self.signature.adapt = game.showing
         else:
             super().__init__(adapter := WorldGame(game, modes), strategy, seed)
             self.signature.adapt = adapter.showing

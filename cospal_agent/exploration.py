@@ -1,27 +1,40 @@
-"""A whole run in the grid world, and how good its theories were on boards that it never saw."""
+"""A whole run in a simulated game, and how good its theories were in states that it was not taught in."""
 
 import math
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from random import Random
+from typing import Any, NamedTuple
 
+from cospal_agent.agent.agent import Agent
+from cospal_agent.agent.matching import State
+from cospal_agent.agent.theory import Theory
+from cospal_agent.games.choice import SORTER
+from cospal_agent.games.simulation import Simulation
 from cospal_agent.games.sorter.board import Board
-from cospal_agent.games.sorter.rules import Rules
+from cospal_agent.games.sorter.game import SorterGame
+from cospal_agent.games.sorter.rules import SORTERS, Rules
+from cospal_agent.games.table import TableGame
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.running.session import Session
 
-if TYPE_CHECKING:
-    from cospal_agent import Theory
+CASES = 20
+CASE_CELLS = 6000  # of all boards together: the moves of a board grow with the square of its cells
+WALK = 8  # random actions between two cases of a game that does not deal
+CHECKPOINT_GROWTH = 1.2  # between the trials at which lost theories are learned again, for a curve
 
-UNSEEN_BOARDS = 20
+
+class Case(NamedTuple):
+    state: State
+    legal: set[tuple]
 
 
 class Point(NamedTuple):
     attempts: int
-    wrong_moves: float  # on one board, on average
-    precision: float
+    wrong_moves: float  # in one case, on average
+    precision: float | None  # None if the theory allows nothing
     recall: float
     f1: float
     accuracy: float
@@ -29,33 +42,36 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Exploration:
-    strategy: str
+    session: Session
     seed: int
-    attempts: int
-    legal: int
-    finished: bool  # the strategy has nothing left to test
-    board: Board  # at the end
     seconds: float
-    theories: Sequence[tuple[int, "Theory"]]  # after how many attempts: the first, each change, the last
-    unseen: Sequence[GridWorld]
+    theories: Sequence[tuple[int, Theory]]  # after how many attempts: the first, each change, the last
+    cases: Sequence[Case]  # none if the game does not tell which actions are legal
 
     @property
-    def theory(self) -> "Theory":
-        return self.theories[-1][1]
+    def board(self) -> Board | None:
+        game = self.session.game
+        return game.table.board if isinstance(game, TableGame) else None
+
+    @property
+    def is_sorter(self) -> bool:
+        return isinstance(self.session.game, SorterGame)
 
     @cached_property
-    def result(self) -> Point:
-        return score(self.attempts, self.theory, self.unseen)
+    def result(self) -> Point | None:
+        return score(*self.theories[-1], self.cases) if self.cases else None
 
     @cached_property
     def curve(self) -> list[Point]:
-        return [score(attempts, theory, self.unseen) for attempts, theory in self.theories]
+        """From the first trial of the log."""
+        theories = [*_earlier_theories(self.session), *self.theories] if self.cases else []
+        return [score(attempts, theory, self.cases) for attempts, theory in theories]
 
 
 def explore(
     session: Session,
     attempts: int,
-    unseen: Sequence[GridWorld],
+    cases: Sequence[Case],
     seed: int,
     progress: Callable[[float, float], None] = lambda done, total: None,
 ) -> Exploration:
@@ -69,41 +85,68 @@ def explore(
         if session.finished:
             break
         progress(done + 1, attempts)
-    tally, seconds = session.tally, time.perf_counter() - began
-    board = session.world.board
-    return Exploration(
-        session.strategy,
-        seed,
-        tally.attempts,
-        tally.legal,
-        session.finished,
-        board,
-        seconds,
-        theories,
-        unseen,
-    )
+    return Exploration(session, seed, time.perf_counter() - began, theories, cases)
 
 
-def unseen_worlds(shape: tuple[int, int, int], rules: Rules) -> list[GridWorld]:
-    """Boards to score on. Their seeds are negative, which those of a run never are."""
-    return [GridWorld(shape=shape, seed=-1 - number, rules=rules) for number in range(UNSEEN_BOARDS)]
+def cases_of(simulation: Simulation) -> list[Case]:
+    if simulation.game == SORTER:
+        return unseen_boards(simulation.cells, SORTERS[simulation.sorter], simulation.turning)
+    return random_walk(replace(simulation, noise=0.0).make(-1))
 
 
-def score(attempts: int, theory: "Theory", worlds: Sequence[GridWorld]) -> Point:
-    """The theory against the truth, over every move of each world."""
-    right = allowed = legal = moves = 0
-    for world in worlds:
-        predicted, truth = theory.legal_moves(world), world.legal_moves()
+def unseen_boards(shape: tuple[int, int, int], rules: Rules, turning: bool = False) -> list[Case]:
+    """Their seeds are negative, which those of a run never are."""
+    cases = []
+    for number in range(min(CASES, CASE_CELLS // math.prod(shape))):
+        world = GridWorld(shape=shape, seed=-1 - number, rules=rules)
+        game = SorterGame(world, turning)
+        legal = {("move", *move) for move in world.legal_moves()}
+        legal |= {("turn", *turn) for turn in world.legal_turns() if turning}
+        cases.append(Case(State(game.objects(), game.facts()), legal))
+    return cases
+
+
+def random_walk(game: Any) -> list[Case]:
+    """The states of random play, in a game that has `legal_actions()`; otherwise none."""
+    cases: list[Case] = []
+    rng = Random(0)
+    while hasattr(game, "legal_actions") and len(cases) < CASES:
+        for _ in range(rng.randint(1, WALK)):
+            if not (legal := sorted(game.legal_actions(), key=repr)):
+                game.reshuffle()
+                break
+            game.attempt(rng.choice(legal))
+        cases.append(Case(State(game.objects(), game.facts()), set(game.legal_actions())))
+    return cases
+
+
+def score(attempts: int, theory: Theory, cases: Sequence[Case]) -> Point:
+    """The theory against the truth, over every action of each case."""
+    right = allowed = legal = actions = 0
+    for state, truth in cases:
+        predicted = theory.legal_actions(state)
         right += len(predicted & truth)
         allowed += len(predicted)
         legal += len(truth)
-        moves += math.prod(world.shape) ** 2
+        for types in theory.signature.actions.values():
+            actions += math.prod(len(state.objects[type_]) for type_ in types)
     wrong = allowed + legal - 2 * right
     return Point(
         attempts,
-        wrong_moves=wrong / len(worlds),
-        precision=right / allowed if allowed else 1.0,
+        wrong_moves=wrong / len(cases),
+        precision=right / allowed if allowed else None,
         recall=right / legal if legal else 1.0,
         f1=2 * right / (allowed + legal) if allowed + legal else 1.0,
-        accuracy=1 - wrong / moves,
+        accuracy=1 - wrong / max(actions, 1),
     )
+
+
+def _earlier_theories(session: Session) -> Iterator[tuple[int, Theory]]:
+    """Those in the log. Before the first of them, as in a log of version 1, what the trials teach now."""
+    trials, stored = session.history.trials, session.history.theories()
+    agent, done = Agent(session.game, modes=session.modes), 0
+    while done < (stored[0][0] if stored else len(trials)):
+        agent.replay(trials[agent.attempts : done])
+        yield done, agent.theory
+        done = int(done * CHECKPOINT_GROWTH) + 2
+    yield from stored

@@ -2,12 +2,23 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from urllib.parse import quote
 
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
+from cospal_agent.games.choice import (
+    ON_THE_TABLE,
+    own_game,
+    read_goal,
+    table_game,
+    title,
+    usual_board,
+    world_name,
+)
 from cospal_agent.games.sorter.board import Board
+from cospal_agent.games.sorter.game import speaks_of_turning
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.ros.markers import board_markers
 from cospal_agent.running.controller import Controller, Reply
@@ -26,7 +37,7 @@ FOREIGN_ARM = (
 )
 TWIN = (
     "another cospal_agent is in this namespace, and gets the same commands; end it, or give it a namespace "
-    "of its own, then call start (one that was killed lingers for some seconds)"
+    "of its own, then start it again (one that was killed lingers for some seconds)"
 )
 
 
@@ -34,16 +45,12 @@ class CospalAgent(LabNode):
     def __init__(self) -> None:
         super().__init__("cospal_agent")
         self._settings = settings = self.declare_settings(AgentSettings)
-        board = Board.load(settings.board) if settings.board else None
-        default_log = state_folder(self.get_namespace()) / f"trials_{settings.world}.jsonl"
-        self._log = TrialLog(user_path(settings.log or default_log), settings.world)
-        seed = resumed_seed(settings.seed, self._log.earlier)
-        modes = user_path(settings.modes) if settings.modes else None
-        world = self._make_world(board, seed)
-        self._session = Session(world, settings.strategy, seed, modes, self._log.earlier, self._log)
+        self._session = self._resume()
         period = 1 / settings.rate if settings.rate and not settings.hardware else 0
-        self._controller = Controller(self._session, settings.hardware, period, settings.max_attempts)
+        goal = read_goal([settings.goal], self._session.game) if settings.goal else None
+        self._controller = Controller(self._session, settings.hardware, period, settings.max_attempts, goal)
 
+        self._pddl = self.create_publisher(String, "cospal_agent/pddl", LATCHED)
         self._theory = self.create_publisher(String, "cospal_agent/theory", LATCHED)
         self._board = self.create_publisher(String, "cospal_agent/board", LATCHED)
         self._progress = self.create_publisher(String, "cospal_agent/progress", LATCHED)
@@ -56,6 +63,8 @@ class CospalAgent(LabNode):
         self.create_timer(PUBLISH_PERIOD, self._tick, clock=self.steady_clock)
 
         self.get_logger().info(f"trials are logged in {self._log.path}")
+        for note in self._session.notes:
+            self.get_logger().warning(note)
         if settings.autostart and settings.hardware:
             self.get_logger().warning("autostart is ignored: hardware does not move before start is called")
         elif settings.autostart:
@@ -69,6 +78,20 @@ class CospalAgent(LabNode):
         self._controller.close()
         self._tick()
         self._log.close()
+
+    def _resume(self) -> Session:
+        """Open the log, and set up the game and the agent."""
+        settings = self._settings
+        board = Board.load(settings.board) if settings.board else usual_board(settings.game)
+        own = None if settings.game in ON_THE_TABLE else own_game(settings.game, settings.problem)
+        world = world_name(settings.world, title(own) if own else settings.game)
+        default_log = state_folder(self.get_namespace()) / f"trials_{quote(world.replace('/', '_'))}.jsonl"
+        self._log = TrialLog(user_path(settings.log or default_log), world)
+        seed = resumed_seed(settings.seed, self._log.earlier)
+        modes = user_path(settings.modes) if settings.modes else None
+        turning = settings.turning and speaks_of_turning(modes)
+        game = own or table_game(settings.game, self._make_world(board, seed), board, turning, seed)
+        return Session(game, settings.strategy, seed, modes, self._log.earlier, self._log)
 
     def _make_world(self, board: Board | None, seed: int) -> Table:
         settings = self._settings
@@ -107,6 +130,8 @@ class CospalAgent(LabNode):
         progress = {"world": self._settings.world, **self._controller.progress()}
         if self._is_news("theory", theory := self._session.theory):
             self._theory.publish(String(data=theory.to_prolog()))
+        if self._is_news("pddl", pddl := self._controller.account.pddl):
+            self._pddl.publish(String(data=pddl))
         if self._is_news("board", board := self._controller.board()):
             self._board.publish(json_message(board.to_dict() if board else None))
             self._markers.publish(board_markers(board, self._settings.table))

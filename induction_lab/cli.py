@@ -5,18 +5,18 @@ import sys
 
 import typer
 
-from induction_lab.commands import behaviours, camera, demo, recordings, rules, sensors, sorter
+from induction_lab.commands import behaviours, camera, demo, games, recordings, rules, sensors
 from lab_common.errors import InputError, describe
 
 app = typer.Typer(
-    help="Learn robot behaviours as automata, and a shape sorter's rules as logic.",
+    help="Learn robot behaviours as automata, and the rules of games as logic.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,  # Rich would double the start-up time
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for family in (demo, sensors, recordings, behaviours, sorter, camera, rules):
+for family in (demo, sensors, recordings, behaviours, games, camera, rules):
     app.add_typer(family.app)
 
 

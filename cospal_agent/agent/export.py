@@ -3,9 +3,9 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, count, groupby
-from typing import Protocol
 
-from cospal_agent.agent.matching import Fact
+from cospal_agent.agent.game import Game
+from cospal_agent.agent.matching import State
 from cospal_agent.agent.schemas import (
     EQUALS,
     TRUE,
@@ -24,20 +24,11 @@ from cospal_agent.agent.schemas import (
 )
 
 HEADING = "; Learned by induction-lab"
+WIDER = "any_"
 KEYWORDS = {"and", "or", "not", "imply", "exists", "forall", "when", "either", "oneof", "define", "object"}
 KEYWORDS |= {"domain", "problem", "number", "assign", "increase", "decrease", "maximize", "minimize"}
 
 Objects = Mapping[str, Iterable[Hashable]]
-
-
-class Signature(Protocol):
-    """It may also have the `name`, `constants` and `supertypes` that a PDDL game was declared with."""
-
-    @property
-    def predicates(self) -> Mapping[str, tuple[str, ...]]: ...
-
-    @property
-    def objects(self) -> Objects: ...
 
 
 class Names:
@@ -63,13 +54,20 @@ class Export:
     after their family: x_0 and y_0 are two things unless a rule compares them.
     """
 
-    def __init__(self, signature: Signature, schemas: Sequence[Schema]) -> None:
-        self._signature, self._schemas = signature, schemas
+    def __init__(self, game: Game, states: Iterable[State], schemas: Sequence[Schema]) -> None:
+        """The types come from the `states`. A PDDL game also has `name`, `constants` and `supertypes`."""
+        self._game, self._schemas = game, [schema for schema in schemas if schema.precondition != Or()]
         self._types, self._predicates, self._things = Names(), Names(), Names()
         self._actions, self._variables = Names(), Names()
-        self._name = Names().give("", getattr(signature, "name", None) or "game")
-        self._members = {type_: dict.fromkeys(things) for type_, things in signature.objects.items()}
-        self._parents: dict[str, str] = dict(getattr(signature, "supertypes", None) or {})
+        self._name = Names().give(
+            "", name if isinstance(name := getattr(game, "name", None), str) else "game"
+        )
+        declared = (*game.actions.values(), *game.predicates.values())
+        self._members: dict[str, dict[Hashable, None]] = {type_: {} for types in declared for type_ in types}
+        for state in states:
+            for type_, things in self._objects(state).items():
+                self._members.setdefault(type_, {}).update(things)
+        self._parents: dict[str, str] = dict(getattr(game, "supertypes", {}))
         self._roots: dict[str, str] = {}
         self._merged: dict[str, str] = {}  # the one type that stands for each member of a family
         for family in self._families():
@@ -88,7 +86,7 @@ class Export:
             _list(
                 self._predicate(name), self._declared(Parameter(f"a{n}", t) for n, t in enumerate(types, 1))
             )
-            for name, types in self._signature.predicates.items()
+            for name, types in ((name, self._slots(Atom(name, ()))) for name in self._game.predicates)
         ]
         predicates += [_list(self._test(type_), f"?a1 - {self._type(type_)}") for type_ in self._merged]
         sections = [
@@ -100,11 +98,11 @@ class Export:
         ]
         return f"{HEADING}\n(define (domain {self._name})\n  " + "\n  ".join(sections) + "\n)\n"
 
-    def problem(self, objects: Objects, facts: Iterable[Fact], goal: Formula) -> str:
+    def problem(self, state: State, goal: Formula) -> str:
         constants = self._constants()
-        objects = {type_: list(things) for type_, things in objects.items()}
+        objects = self._objects(state)
         things = [f"{n} - {type_}" for n, type_ in self._typed(objects).items() if n not in constants]
-        start = [self._formula(Atom(*fact)) for fact in facts]
+        start = [self._formula(Atom(*fact)) for fact in state.facts]
         start += [_list(self._test(t), self._term(thing, t)) for t in self._merged for thing in objects[t]]
         sections = [
             _list(":domain", self._name),
@@ -114,12 +112,28 @@ class Export:
         ]
         return f"{HEADING}\n(define (problem {self._name}-problem)\n  " + "\n  ".join(sections) + "\n)\n"
 
+    def _objects(self, state: State) -> dict[str, dict[Hashable, None]]:
+        """With a wider type for numbers that facts mention and no action can, such as a layer of air."""
+        objects = {type_: dict(things) for type_, things in state.objects.items()}
+        for name, rows in state.tables.items():
+            for type_, column in zip(self._game.predicates[name], zip(*rows, strict=True), strict=True):
+                if not objects[type_].keys() >= set(column):
+                    objects.setdefault(WIDER + type_, dict(objects[type_])).update(dict.fromkeys(column))
+        return objects
+
+    def _widest(self, type_: str) -> str:
+        return WIDER + type_ if WIDER + type_ in self._members else type_
+
+    def _type_of(self, variable: Parameter) -> str:
+        return self._widest(variable.type) if variable.loose else variable.type
+
     def _families(self) -> list[list[str]]:
         links = [
             (a, b)
             for a, b in combinations(self._members, 2)
             if any(isinstance(thing, str) and thing in self._members[b] for thing in self._members[a])
         ]
+        links += [(type_, self._widest(type_)) for type_ in self._members]
         for atom in self._atoms():
             typed = zip(atom.args, self._slots(atom), strict=True)
             links += [(arg.type, slot) for arg, slot in typed if isinstance(arg, Parameter)]
@@ -158,7 +172,7 @@ class Export:
 
     def _slots(self, atom: Atom) -> tuple[str, ...]:
         if atom.predicate != EQUALS:
-            return self._signature.predicates[atom.predicate]
+            return tuple(map(self._widest, self._game.predicates[atom.predicate]))
         return (next((arg.type for arg in atom.args if isinstance(arg, Parameter)), "object"),) * 2
 
     def _typed(self, objects: Objects) -> dict[str, str]:
@@ -167,7 +181,7 @@ class Export:
         return {self._term(thing, type_): self._type(type_) for type_ in order for thing in objects[type_]}
 
     def _constants(self) -> dict[str, str]:
-        named = {self._term(thing, "object") for thing in getattr(self._signature, "constants", None) or ()}
+        named = {self._term(thing, "object") for thing in getattr(self._game, "constants", ())}
         for atom in self._atoms():
             named.update(map(self._term, atom.args, self._slots(atom)))
         return {name: type_ for name, type_ in self._typed(self._members).items() if name in named}
@@ -229,7 +243,7 @@ class Export:
         return _list("or" if isinstance(formula, Or) else "and", *map(self._formula, formula.parts))
 
     def _declared(self, variables: Iterable[Parameter]) -> str:
-        return " ".join(f"{self._term(v, v.type)} - {self._type(v.type)}" for v in variables)
+        return " ".join(f"{self._term(v, v.type)} - {self._type(self._type_of(v))}" for v in variables)
 
     def _tests(self, variables: Iterable[Parameter]) -> list[str]:
         return [_list(self._test(v.type), self._term(v, v.type)) for v in variables if v.type in self._merged]
@@ -240,7 +254,7 @@ class Export:
         if isinstance(term, str):
             return self._things.give(term, term)
         root = self._roots.get(type_, type_)
-        return self._things.give((root, term), f"{root}_{term}")
+        return self._things.give((root, term), f"{root.removeprefix(WIDER)}_{term}")
 
     def _type(self, type_: str) -> str:
         type_ = self._merged.get(type_, type_)
@@ -251,10 +265,6 @@ class Export:
 
     def _predicate(self, name: str) -> str:
         return self._predicates.give(name, name)
-
-
-def domain_pddl(signature: Signature, schemas: Sequence[Schema], durative: bool = False) -> str:
-    return Export(signature, schemas).domain(durative)
 
 
 def _list(*items: str) -> str:

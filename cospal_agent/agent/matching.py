@@ -138,8 +138,9 @@ class Dynamics:
                 for effect in schema.effects
             ]
 
-    def legal_actions(self, state: State) -> list[tuple]:
-        return [(name, *args) for name, query in self._finding.items() for args in query(state)]
+    def legal_actions(self, state: State, only: str | None = None) -> list[tuple]:
+        names = [name for name in self._finding if only in (None, name)]
+        return [(name, *args) for name in names for args in self._finding[name](state)]
 
     def allows(self, state: State, action: tuple) -> bool:
         return action[0] in self._checking and bool(self._checking[action[0]](state, action[1:]))

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 from cospal_agent.agent import prolog
 from cospal_agent.agent.game import Signature
-from cospal_agent.agent.phrases import sentence
 from cospal_agent.agent.remapping import Remapping
-from cospal_agent.agent.schemas import Atom, Exists, Formula, Parameter, conjuncts
+from cospal_agent.agent.schemas import Atom, Exists, Formula, Parameter, Schema, conjuncts
+from cospal_agent.agent.wording import sentences
 from cospal_agent.ilp.clauses import Literal
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class Rule:
 
     @property
     def english(self) -> str:
-        return sentence(self.head, self.conditions, self.signature)
+        return sentences(self.signature, [Schema(self.action, self.parameters, self.body)])[0]
 
     def percepts(self) -> tuple[str, ...]:
         """The arguments of the remapped action: ("A", "B") stands for move(A, B)."""

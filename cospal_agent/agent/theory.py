@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 from cospal_agent.agent import prolog
+from cospal_agent.agent.export import Export
 from cospal_agent.agent.game import Action, Signature
+from cospal_agent.agent.goals import goal_formula
 from cospal_agent.agent.matching import Dynamics, Fact, Query, State
-from cospal_agent.agent.phrases import phrase
+from cospal_agent.agent.phrases import phrase, sentence
 from cospal_agent.agent.rules import Rule
 from cospal_agent.agent.schemas import (
     Atom,
@@ -20,6 +23,7 @@ from cospal_agent.agent.schemas import (
     free_variables,
     substituted,
 )
+from cospal_agent.agent.wording import sentences
 from cospal_agent.ilp.printing import comment
 from lab_common.errors import InputError
 
@@ -82,12 +86,34 @@ class Theory:
         objections = [_objections(rule, state, action[1:]) for rule in self.rules if rule.action == action[0]]
         return ", and ".join(min(objections, key=len, default=["no rule has been learned yet"]))
 
+    def sentences(self) -> list[str]:
+        """The rules in plain English."""
+        return sentences(self.signature, self.schemas)
+
+    def to_pddl(self, durative: bool = False) -> str:
+        """A PDDL domain, without the actions that have no rule. PlanSys2 wants them `durative`."""
+        return self._export().domain(durative)
+
+    def to_pddl_problem(self, game: Any, goal: Formula | Iterable[Fact]) -> str:
+        """The game as it is now, as a problem for that domain."""
+        state = self.signature.observe(game)
+        return self._export().problem(state, goal_formula(goal, self.signature.predicates, state.objects))
+
+    def _export(self) -> Export:
+        """States of one deal have the same things, so the first of each is enough."""
+        trials = self.signature.trials
+        deals = groupby((trial.before for trial in trials), lambda state: state.objects)
+        return Export(self.signature.game, (next(states) for _, states in deals), self.schemas)
+
     def to_prolog(self) -> str:
         """When each action is legal, as standard Prolog, with each rule in English as a comment."""
         parts = []
         for name in self.signature.actions:
             rules = [rule for rule in self.rules if rule.action == name]
-            parts += [f"{comment(rule.english)}\n{rule.prolog}\n" for rule in rules]
+            parts += [
+                f"{comment(sentence(rule.head, rule.conditions, self.signature))}\n{rule.prolog}\n"
+                for rule in rules
+            ]
             if not rules:
                 never = prolog.clause(Atom(name, self.signature.parameters(name)), Or())
                 parts.append(f"{comment('No rule has been learned.')}\n{' '.join(never.split())}\n")

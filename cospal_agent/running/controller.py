@@ -3,14 +3,20 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from cospal_agent.agent.goals import Solution
+from cospal_agent.agent.matching import Fact
+from cospal_agent.games.choice import title
 from cospal_agent.games.sorter.board import Board
+from cospal_agent.games.table import TableGame
+from cospal_agent.running.account import Account
+from cospal_agent.running.machine import OwnMachine
 from cospal_agent.running.session import Session
-from cospal_agent.solving import Solution, Solver
+from cospal_agent.solving import Solver, has_goal
 from cospal_agent.world import BoardReset, Halted, Interrupted, NeedsOperator
 from lab_common.errors import InputError, describe
 from lab_common.health import Health, Level
@@ -55,11 +61,20 @@ class Controller:
     """Every public method returns at once, and all are called from one thread.
 
     With `hardware`, nothing moves until `start`: at first, and after each pause or fault. `period` is the
-    least time between attempts, in seconds.
+    least time between attempts, in seconds. A `goal` replaces the game's own.
     """
 
-    def __init__(self, session: Session, hardware: bool, period: float = 0, max_attempts: int = 0) -> None:
-        self._session, self._world = session, session.world
+    def __init__(
+        self,
+        session: Session,
+        hardware: bool,
+        period: float = 0,
+        max_attempts: int = 0,
+        goal: Sequence[Fact] | None = None,
+    ) -> None:
+        self._session, self._game, self._goal = session, session.game, goal
+        self._world = self._game.table if isinstance(self._game, TableGame) else OwnMachine(self._game)
+        self.account = Account(session)
         self._period, self._max_attempts = period, max_attempts
         self._hardware = self._needs_start = hardware
         self._obstacle: Status | None = None
@@ -82,12 +97,14 @@ class Controller:
 
     def solve(self) -> Reply:
         if not self._session.theory.rules:
-            return Reply(False, "no rule is known yet: call start, to explore")
+            return Reply(False, "no rule is known yet: start it, to explore")
+        if self._goal is None and not has_goal(self._game):
+            return Reply(False, "this game has no goal of its own: give the node the parameter goal")
         return self._ask(self._solve, SOLVING)
 
     def reshuffle(self) -> Reply:
         if self._worker:
-            return Reply(False, f"still {self.status.state}: wait, or call stop")
+            return Reply(False, f"still {self.status.state}: wait, or stop it")
         return self._ask(self._reshuffle, Status(State.EXPLORING, "reshuffling"))
 
     def stop(self) -> Reply:
@@ -133,7 +150,8 @@ class Controller:
         tally = self._session.tally._asdict()
         del tally["recent"]
         values = {"state": state, **tally, "rules": len(self._session.theory.rules)}
-        return [Health("", LEVELS.get(state, Level.OK), message, values), *self._world.health()]
+        skipped = [Health("log", Level.WARN, "; ".join(notes)) for notes in [self._session.notes] if notes]
+        return [Health("", LEVELS.get(state, Level.OK), message, values), *skipped, *self._world.health()]
 
     def progress(self) -> dict[str, Any]:
         state, message = self._obstacle or self.status
@@ -141,10 +159,11 @@ class Controller:
         return {
             "state": state,
             "message": message,
+            "game": title(self._game),
             "strategy": self._session.strategy,
             **tally._asdict(),
             "recent": [attempt._asdict() for attempt in tally.recent],
-            "rules": [{"prolog": r.prolog, "english": r.english} for r in self._session.theory.rules],
+            **self.account.progress(),
             "solution": solution.to_json() if solution else None,
         }
 
@@ -154,7 +173,7 @@ class Controller:
             return Reply(False, self._obstacle.message)
         with self._lock:
             if self._needs_start and not is_start:
-                return Reply(False, "hardware does not move before start has been called")
+                return Reply(False, "hardware does not move before it has been started")
             if self.status.state == State.STOPPING:
                 return Reply(False, "still stopping: try again")
             if self.status == status:
@@ -165,7 +184,7 @@ class Controller:
             if self._worker:
                 self._next_job = job
             else:
-                self._worker = threading.Thread(target=self._work, args=[job], name="sorter", daemon=True)
+                self._worker = threading.Thread(target=self._work, args=[job], name="agent", daemon=True)
                 self._worker.start()
         return Reply(True, status.message)
 
@@ -193,15 +212,18 @@ class Controller:
                 self._world.start()
                 self._world_started = True
             self._pause(0)
-            return job()
+            try:
+                return job()
+            finally:
+                self.account.update()
         except Halted:
-            return Status(State.STOPPED, "stopped; call start to explore, or solve")
+            return Status(State.STOPPED, "stopped; start it again to explore, or solve")
         except NeedsOperator as error:
             return Status(State.PAUSED, str(error))
         except Interrupted as error:
             return Status(State.FAULT, str(error))
         except (InputError, OSError) as error:
-            return Status(State.FAULT, f"{describe(error)}; mend that, then call start")
+            return Status(State.FAULT, f"{describe(error)}; mend that, then start it again")
         except Exception as error:  # a thread that died unseen would leave the node saying "exploring"
             self._world.halt()
             traceback.print_exc()
@@ -209,7 +231,9 @@ class Controller:
 
     def _pause(self, seconds: float) -> None:
         """Between attempts: give way to a stop, or to another job."""
-        if self._stop.wait(max(seconds, 0)) or self._next_job:
+        began = time.monotonic()
+        self.account.update(hurried=True)
+        if self._stop.wait(max(began + seconds - time.monotonic(), 0)) or self._next_job:
             raise Halted
 
     def _explore(self) -> Status:
@@ -222,11 +246,13 @@ class Controller:
             if session.finished:
                 return Status(State.LEARNED, f"nothing left to test after {session.tally.attempts} attempts")
             if 0 < self._max_attempts <= session.tally.attempts - first:
-                return Status(State.STOPPED, f"made max_attempts ({self._max_attempts}); call start for more")
+                return Status(
+                    State.STOPPED, f"made max_attempts ({self._max_attempts}); start it again for more"
+                )
             self._pause(began + self._period - time.monotonic())
 
     def _solve(self) -> Status:
-        solver = Solver(self._world, self._session)
+        solver = Solver(self._session, self._goal)
         for _ in solver:
             self._pause(self._period)
         self.solution = solver.solution()
@@ -234,5 +260,5 @@ class Controller:
 
     def _reshuffle(self) -> Status:
         with suppress(BoardReset):
-            self._world.reshuffle()
+            self._game.reshuffle()
         return Status(State.IDLE, "reshuffled")

@@ -1,16 +1,18 @@
-"""An agent at work in a world: it resumes from earlier trials, logs new ones, and keeps count."""
+"""An agent at work in a game: it resumes from earlier trials, logs new ones, and keeps count."""
 
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from cospal_agent import Agent, Theory, Trial
-from cospal_agent.games.sorter.board import ends, predicates
-from cospal_agent.ilp.bias import EQUALS, indicator
-from cospal_agent.ilp.task import read_bias
-from cospal_agent.running.trial_log import MAX_TRIALS, Entry, TrialLog
-from cospal_agent.world import Fact, Move, NeedsOperator, Table
+from cospal_agent.agent.agent import Agent
+from cospal_agent.agent.game import Game
+from cospal_agent.agent.storing import theory_to_dict
+from cospal_agent.agent.theory import Theory
+from cospal_agent.agent.trial import Trial
+from cospal_agent.games.sorter.board import Board
+from cospal_agent.games.table import TableGame
+from cospal_agent.running.history import History
+from cospal_agent.running.trial_log import MAX_TRIALS, Entry, TrialLog, encoded
 from lab_common.errors import InputError
 
 RECENT = 20
@@ -18,27 +20,30 @@ RECENT = 20
 
 class Attempt(NamedTuple):
     number: int
-    move: Move
-    piece: str | None  # at the cell that was grasped
+    action: str
+    move: list  # the action's arguments, fit for JSON
+    piece: str | None  # that was grasped, in a game on the table
     legal: bool
     predicted: bool | None
 
 
 class Tally(NamedTuple):
-    """Replaced whole after each attempt, so that another thread can read it."""
+    """Of all trials, earlier ones included. It is replaced whole, so that another thread can read it."""
 
     attempts: int = 0
     legal: int = 0
-    surprises: int = 0  # outcomes that the theory got wrong, in this session
+    surprises: int = 0  # outcomes that the theory got wrong
     since_surprise: int = 0
     recent: tuple[Attempt, ...] = ()
 
-    def after(self, trial: Trial, piece: str | None) -> "Tally":
-        surprise = trial.predicted is not None and trial.predicted != trial.legal
-        attempt = Attempt(self.attempts + 1, trial.move, piece, trial.legal, trial.predicted)
+    def after(self, entry: Entry, piece: str | None) -> "Tally":
+        surprise = entry.predicted is not None and entry.predicted != entry.legal
+        attempt = Attempt(
+            self.attempts + 1, entry.action[0], encoded(entry.move), piece, entry.legal, entry.predicted
+        )
         return Tally(
             attempt.number,
-            self.legal + trial.legal,
+            self.legal + entry.legal,
             self.surprises + surprise,
             0 if surprise else self.since_surprise + 1,
             (*self.recent, attempt)[-RECENT:],
@@ -53,88 +58,75 @@ def resumed_seed(seed: int, earlier: Sequence[Entry]) -> int:
 class Session:
     def __init__(
         self,
-        world: Table,
+        game: Game,
         strategy: str = "curious",
         seed: int = 0,
         modes: Path | None = None,
         earlier: Sequence[Entry] = (),
         log: TrialLog | None = None,
     ) -> None:
-        self.world, self.strategy, self._log = world, strategy, log
-        self._watched = _Watched(world, log)
-        self._agent = Agent(self._watched, strategy=strategy, seed=seed, modes=modes)
-        if modes:
-            _check_modes(modes)
+        self.strategy, self.modes, self._log = strategy, modes, log
+        self._agent = Agent(game, strategy=strategy, seed=seed, modes=modes)
+        self.history = History(earlier, self._agent.signature)
+        self.notes = [*(log.notes if log else ()), *self.history.notes]  # on what was skipped
         if earlier:
-            self._agent.replay(Trial(e.move, e.legal, e.board.facts(), e.board.shape) for e in earlier)
+            self._agent.replay(self.history.trials, self.history.last_theory())
         self.theory: Theory = self._agent.theory
-        self.tally = Tally(len(earlier), sum(entry.legal for entry in earlier))
+        self._logged: Theory | None = None
+        self.tally = Tally()
+        for entry in self.history.entries:
+            self._count(entry)
+
+    @property
+    def game(self) -> Any:
+        return self._agent.game
+
+    @game.setter
+    def game(self, game: Game) -> None:
+        self._agent.game = game
 
     @property
     def finished(self) -> bool:
         return bool(self._agent.finished)
 
-    def step(self) -> None:
+    def step(self) -> Trial:
         """One attempt of the agent's choice."""
-        self._count(self._agent.step)
+        return self._record(self._agent.step)
 
-    def attempt(self, move: Move) -> None:
-        self._count(lambda: self._agent.attempt(move))
+    def attempt(self, action: tuple) -> Trial:
+        return self._record(lambda: self._agent.attempt(action))
 
     def check_log(self) -> None:
         """Raise unless every trial so far is on disk, and the log can take another."""
         if self._log:
             self._log.flush()
+            if self._log.edited():  # the line with the theory may be gone
+                self._logged = None
             if self.tally.attempts >= MAX_TRIALS:
                 raise InputError(f"{self._log.path}: has reached the limit of {MAX_TRIALS:,} trials")
 
-    def _count(self, act: Callable[[], Trial]) -> None:
+    def _record(self, act: Callable[[], Trial]) -> Trial:
         self.check_log()
-        trial = act()
-        self.theory = self._agent.theory
-        self.tally = self.tally.after(trial, self._watched.grasped)
+        trials = self._agent.signature.trials
+        known = len(trials)
+        try:
+            return act()
+        finally:  # an outcome counts even if the arm was stopped before the board could be seen again
+            if len(trials) > known:
+                self._keep(trials[-1])
+
+    def _keep(self, trial: Trial) -> None:
+        game, self.theory = self.game, self._agent.theory
+        scenes = (game.tried_on, game.seen) if isinstance(game, TableGame) else (trial.before, trial.after)
+        news = theory_to_dict(self.theory, encoded) if self._log and self.theory is not self._logged else None
+        entry = Entry(trial.action, trial.legal, *scenes, trial.predicted, news)
+        self._count(entry)
         if self._log:
-            self._log.flush()
+            self._logged = self.theory
+            self._log.append(entry)
 
-
-def _check_modes(path: Path) -> None:
-    """A sorter's facts are those of its Board, so a mode of any other predicate is a mistake."""
-    known = predicates()
-    for mode in read_bias(path).body:
-        if mode.name != EQUALS and mode.predicate not in known:
-            raise InputError(
-                f"{path}: the sorter has no facts of {indicator(mode.predicate)}; "
-                f"it has {', '.join(map(indicator, sorted(known)))}"
-            )
-
-
-class _Watched:
-    """The World that the agent is given. An outcome is on disk before the agent hears of it."""
-
-    def __init__(self, world: Table, log: TrialLog | None) -> None:
-        self._world, self._log = world, log
-        self._shown: tuple[Fact, ...] = ()
-        self.grasped: str | None = None
-
-    @property
-    def shape(self) -> tuple[int, int, int]:
-        return self._world.shape
-
-    def facts(self) -> Iterable[Fact]:
-        self._shown = tuple(self._world.facts())
-        return self._shown
-
-    def attempt(self, move: Move) -> bool:
-        board = self._world.board
-        if board.facts() != self._shown:  # the outcome would be blamed on a board that it was not tried on
-            raise NeedsOperator("the board changed while a move was being chosen: keep clear, and call start")
-        piece = board.piece_at.get(ends(move)[0])
-        self.grasped = piece.name if piece else None
-        legal = self._world.attempt(move)
-        if self._log:
-            with suppress(OSError):  # the outcome is worth learning; the session's flush reports the disk
-                self._log.append(board, move, legal)
-        return legal
-
-    def reshuffle(self) -> None:
-        self._world.reshuffle()
+    def _count(self, entry: Entry) -> None:
+        on_table = isinstance(entry.before, Board)
+        self.tally = self.tally.after(
+            entry, self.game.piece(entry.before, entry.action) if on_table else None
+        )

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from cospal_agent.games.choice import ON_THE_TABLE
 from cospal_agent.robot.grbl.settings import GrblSettings
 from cospal_agent.robot.settings import PhysicalSettings
 
@@ -15,6 +16,12 @@ class AgentSettings(PhysicalSettings):
     world: Literal["grid", "ros2_control", "grbl"] = Field(
         default="grid", description="What the agent acts on"
     )
+    game: str = Field(
+        default="sorter", description="sorter, hanoi, stacking, DOMAIN.pddl, FILE.py:CLASS or MODULE:CLASS"
+    )
+    problem: str = Field(default="", description="Path of the problem, if the game is a PDDL domain")
+    goal: str = Field(default="", description="Facts to reach in place of the game's goal: on a b; on b c")
+    turning: bool = Field(default=True, description="Whether the sorter's pieces may be turned")
     board: str = Field(
         default="", description="Path of the board's YAML. Without one the grid deals random boards"
     )
@@ -38,6 +45,10 @@ class AgentSettings(PhysicalSettings):
     def _check(self) -> Self:
         if self.hardware and not self.board:
             raise ValueError(f"the world {self.world} needs board, the path of the board's YAML")
+        if self.game not in ON_THE_TABLE and (self.hardware or self.board):
+            raise ValueError(f"world and board are for the games on the table: {', '.join(ON_THE_TABLE)}")
+        if self.game in ON_THE_TABLE and self.problem:
+            raise ValueError("problem is for a game that is a PDDL domain")
         if self.world == "grbl" and not self.grbl.port:
             raise ValueError("the world grbl needs grbl.port, such as /dev/ttyUSB0")
         return self

@@ -1,5 +1,6 @@
 """The report of `explore`: learning curves, the clauses' graphs, and the board."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,8 +8,9 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter, StrMethodFormatter
 
+from cospal_agent.agent.rules import Rule
 from cospal_agent.exploration import Exploration
-from cospal_agent.theory import Rule
+from cospal_agent.games.choice import title
 from induction_lab.reports.charts import chart, to_svg
 from induction_lab.reports.colours import FLOOR, MUTED, WHITE, colour, tint
 from induction_lab.reports.diagram import Edge, Node, draw_diagram
@@ -23,13 +25,18 @@ PAPER_ACCURACY = {"bootstrap": 0.9957, "passive": 0.9928}
 
 
 def write_exploration_report(path: Path, explorations: Sequence[Exploration]) -> None:
+    first = explorations[0]
+    charts = {}
+    if first.cases:
+        charts = {measure: _share_chart(explorations, measure) for measure in ("precision", "recall")}
+        charts["wrong_moves"] = _wrong_moves_chart(explorations)
+    if first.is_sorter:
+        charts["accuracy"] = _accuracy_chart(explorations)
     page = render(
         "exploration.html",
         explorations=explorations,
-        wrong_moves=_wrong_moves_chart(explorations),
-        accuracy=_accuracy_chart(explorations),
-        precision=_share_chart(explorations, "precision"),
-        recall=_share_chart(explorations, "recall"),
+        game="the shape sorter" if first.is_sorter else title(first.session.game),
+        charts=charts,
         max_graphs=MAX_GRAPHS,
         draw_clause=draw_clause,
         draw_layers=draw_layers,
@@ -53,7 +60,7 @@ def draw_clause(rule: Rule) -> Drawing:
 
 
 def _wrong_moves_chart(explorations: Sequence[Exploration]) -> Markup:
-    with chart("Attempts", "Wrong moves a board") as axes:
+    with chart("Attempts", f"Wrong moves a {'board' if explorations[0].is_sorter else 'state'}") as axes:
         axes.set_yscale("symlog", linthresh=1, linscale=0.5)
         _plot(axes, explorations, "wrong_moves")
         axes.yaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
@@ -86,8 +93,8 @@ def _plot(axes: Axes, explorations: Sequence[Exploration], measure: str) -> None
     """A theory holds until the next one, so each curve is a staircase."""
     for index, run in enumerate(explorations):
         attempts = [point.attempts for point in run.curve]
-        values = [getattr(point, measure) for point in run.curve]
-        axes.step(attempts, values, where="post", color=colour(index), label=run.strategy)
+        values = [math.nan if (value := getattr(point, measure)) is None else value for point in run.curve]
+        axes.step(attempts, values, where="post", color=colour(index), label=run.session.strategy)
         axes.plot(attempts[-1], values[-1], "o", color=colour(index), markersize=4)
         first_rule = next((n for n, point in enumerate(run.curve) if point.recall > 0), None)
         if first_rule is not None:

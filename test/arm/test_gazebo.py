@@ -24,6 +24,7 @@ from trajectory_msgs.msg import JointTrajectory
 from benchmarks.gazebo import PLACES, SPEED, harm, legal_moves
 from benchmarks.gazebo_lab import BOARD, CONFIG, GazeboLab
 from cospal_agent.games.sorter.board import Board
+from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.robot.arm import Pose
 from cospal_agent.running.trial_log import read_log
@@ -110,7 +111,7 @@ def test_the_agents_node_learns_from_nothing_and_solves(ros, tmp_path):
     assert ends_in("learned", "stopped")["rules"]
     assert ros.trigger("cospal_agent/solve").success
     assert sorted(ends_in("solved", "stuck")["solution"]["inserted"]) == ["star_1", "triangle_1"]
-    assert all(t.legal == (t.move in GridWorld(t.board).legal_moves()) for t in read_log(log))
+    assert all(t.legal == SorterGame(GridWorld(t.before)).attempt(t.action) for t in read_log(log))
     values = {pair.key: pair.value for pair in ros.says("gazebo_bridge", "running").values}
     assert (values["gripper contacts with the board"], values["resets"]) == ("0", "0")
     agent.stop()

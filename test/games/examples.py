@@ -1,5 +1,7 @@
 """Small games for the tests."""
 
+from types import MappingProxyType
+
 from cospal_agent.games.pddl import PddlGame
 
 LIFT = """
@@ -36,3 +38,29 @@ def pddl_game(folder, domain=LIFT, problem=HOTEL):
     (folder / "domain.pddl").write_text(domain, encoding="utf-8")
     (folder / "problem.pddl").write_text(problem, encoding="utf-8")
     return PddlGame(folder / "domain.pddl", folder / "problem.pddl")
+
+
+class Lamps:
+    """A user's own game. A lamp that is off can be lit unless the fuse has blown, and that blows it."""
+
+    actions = MappingProxyType({"light": ("lamp",), "mend": ()})
+    predicates = MappingProxyType({"lit": ("lamp",), "blown": ()})
+
+    def __init__(self, lamps=("Hall", "porch", "attic")):
+        self.lamps = lamps
+        self.reshuffle()
+
+    def objects(self):
+        return {"lamp": self.lamps}
+
+    def facts(self):
+        return [*(("lit", (lamp,)) for lamp in self.lit), *[("blown", ())] * self.blown]
+
+    def attempt(self, action):
+        legal = self.blown if action[0] == "mend" else not self.blown and action[1] not in self.lit
+        if legal:
+            self.lit, self.blown = [*self.lit, *action[1:]], not self.blown
+        return legal
+
+    def reshuffle(self):
+        self.lit, self.blown = [], False

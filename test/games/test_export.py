@@ -4,6 +4,7 @@ from random import Random
 from types import SimpleNamespace
 
 from cospal_agent.agent.export import Export
+from cospal_agent.agent.matching import State
 from cospal_agent.agent.schemas import And, Atom, Effect, Not, Parameter, Schema
 from cospal_agent.games.pddl import PddlGame
 from cospal_agent.games.pddl.reader import Task
@@ -12,7 +13,8 @@ from test.games.examples import pddl_game
 
 def exported(folder, problem="problem.pddl"):
     task = Task(folder / "domain.pddl", folder / problem)
-    return Export(task, list(task.schemas.values()))
+    game = PddlGame(folder / "domain.pddl", folder / problem)
+    return Export(game, [State(game.objects(), game.facts())], list(task.schemas.values()))
 
 
 def assert_same_play(game, twin, steps=30):
@@ -27,7 +29,9 @@ def assert_same_play(game, twin, steps=30):
 
 def test_all_of_adl_survives(tmp_path):
     game, export = pddl_game(tmp_path), exported(tmp_path)
-    twin = pddl_game(tmp_path, export.domain(), export.problem(game.objects(), game.facts(), game.goal))
+    twin = pddl_game(
+        tmp_path, export.domain(), export.problem(State(game.objects(), game.facts()), game.goal)
+    )
     assert twin.goal == game.goal
     assert_same_play(game, twin)
 
@@ -41,15 +45,13 @@ def test_a_domain_suits_the_problems_that_were_written_for_the_original(shared_d
 
 
 def test_names_numbers_and_overlapping_types_that_pddl_lacks(tmp_path):
-    signature = SimpleNamespace(
-        objects={"Red one": ["A", "a", "and"], "heavy": ["a", "b) (c"], "x": [0, 1], "y": [0, 1, 2]},
-        predicates={"not": ("Red one", "x"), "Lit?": ("y",)},
-    )
+    objects = {"Red one": ["A", "a", "and"], "heavy": ["a", "b) (c"], "x": [0, 1], "y": [0, 1, 2]}
+    game = SimpleNamespace(actions={}, predicates={"not": ("Red one", "x"), "Lit?": ("y",)})
+    state = State(objects, [("not", (name, x)) for name in ("A", "a") for x in (0, 1, 2)])
     thing, x = Parameter("It", "heavy"), Parameter("X", "x")
     rule = And((Atom("not", (thing, x)), Not(Atom("=", (x, 0)))))
-    export = Export(signature, [Schema("Pick up", (thing, x), rule, (Effect(Atom("Lit?", (2,)), True),))])
-    facts = [("not", (name, x)) for name in ("A", "a") for x in (0, 1)]
-    twin = pddl_game(tmp_path, export.domain(), export.problem(signature.objects, facts, Atom("Lit?", (2,))))
+    export = Export(game, [state], [Schema("Pick up", (thing, x), rule, (Effect(Atom("Lit?", (2,)), True),))])
+    twin = pddl_game(tmp_path, export.domain(), export.problem(state, Atom("Lit?", (2,))))
     assert twin.legal_actions() == {("pick_up", "a_2", "x_1")}
     assert ("lit_", ("y_2",)) in twin.predict(("pick_up", "a_2", "x_1"))
 

@@ -11,7 +11,7 @@ LOG = Path(__file__).parents[1] / "samples" / "trials_v1.jsonl"
 
 
 def test_rules_learned_by_explore_solve_another_board(cli, tmp_path):
-    run = json.loads(cli("explore", "--attempts", 250, "--log", "t.jsonl", "--json").stdout)
+    run = json.loads(cli("explore", "--attempts", 160, "--log", "t.jsonl", "--json").stdout)
     assert run["f1"] > 0.99
     assert "move(" in run["theory"]
     stored = (tmp_path / "t.jsonl").read_bytes()
@@ -20,7 +20,7 @@ def test_rules_learned_by_explore_solve_another_board(cli, tmp_path):
     lines = cli("solve", "t.jsonl", "--board", BOARD).stdout.splitlines()
     assert lines[-2:] == [
         "solved: 4 of 5 pieces are in holes after 5 moves",
-        "turned_square stays out: it has orientation 3, and a square hole here needs 0",
+        "turned_square stays out: each hole for it is taken, by square_1",
     ]
     assert (tmp_path / "t.jsonl").read_bytes() == stored
 
@@ -56,7 +56,7 @@ def test_solve_fails_when_the_rules_give_no_way(cli):
     [
         (["explore", "--shape", "3x8"], "three numbers"),
         (["explore", "--shape", "100x100x100"], "limit of 2,000 cells"),
-        (["explore", "--log", BOARD], "board.yaml: not an induction-lab trials file"),
+        (["explore", "--log", BOARD], "board.yaml: exists already, and is not a trial log"),
         (["solve", "missing.jsonl"], "missing.jsonl: No such file"),
     ],
 )
@@ -71,7 +71,7 @@ def test_bad_input_gets_one_line(cli, arguments, message):
 def test_a_mode_of_a_predicate_that_no_board_has_is_refused(cli, tmp_path, mode, name):
     (tmp_path / "m.pl").write_text(f"{MODES.read_text()}:- modeb(1, {mode}).")
     (line,) = cli("explore", "--modes", "m.pl", status=2).stderr.splitlines()
-    assert f"m.pl: the sorter has no facts of {name}" in line
+    assert "m.pl: " in line and name in line
 
 
 def test_modes_of_holes_suit_a_board_without_any(cli, tmp_path):

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 
+from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.running import session as sessions
 from cospal_agent.running.controller import Controller
@@ -48,7 +49,9 @@ class Table(GridWorld):
 def rig(tmp_path):
     with closing(TrialLog(tmp_path / "t.jsonl", "table")) as log:
         table = Table()
-        with closing(Controller(Session(table, log=log), hardware=True, max_attempts=30)) as controller:
+        with closing(
+            Controller(Session(SorterGame(table, turning=False), log=log), hardware=True, max_attempts=30)
+        ) as controller:
             yield controller, table, lambda: len(read_log(log.path))
 
 
@@ -63,16 +66,18 @@ def settles(controller):
 
 def test_hardware_waits_for_start_even_with_rules_from_a_log(rig, tmp_path):
     controller, _, _ = rig
-    assert controller.solve() == (False, "no rule is known yet: call start, to explore")
+    assert controller.solve() == (False, "no rule is known yet: start it, to explore")
     controller.start()
     settles(controller)
     table = Table()
-    restarted = Controller(Session(table, earlier=read_log(tmp_path / "t.jsonl")), hardware=True)
+    restarted = Controller(
+        Session(SorterGame(table, turning=False), earlier=read_log(tmp_path / "t.jsonl")), hardware=True
+    )
     assert restarted.status == ("idle", "resumed 30 trials; waiting for start")
     assert (
         restarted.solve()
         == restarted.reshuffle()
-        == (False, "hardware does not move before start has been called")
+        == (False, "hardware does not move before it has been started")
     )
     assert table.starts == 0
 

@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from cospal_agent.games.sorter.board import Board
+from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import TrialLog, read_log
@@ -84,8 +85,8 @@ def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_pa
 
 def test_stop_wins_over_a_solve_that_waited_with_it(ros, tmp_path):
     with closing(TrialLog(tmp_path / "t.jsonl", "grid")) as log:
-        session = Session(GridWorld(Board.load(BOARD)), log=log)
-        for _ in range(150):
+        session = Session(SorterGame(GridWorld(Board.load(BOARD))), log=log)
+        for _ in range(100):
             session.step()
     node = ros.start("cospal_agent", {"log": log.path, "board": BOARD, "rate": 0.001})
     reaches = watch(ros)

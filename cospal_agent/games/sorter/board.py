@@ -116,6 +116,19 @@ class Board:
         """The highest piece of each column that has one."""
         return {piece.cell[:2]: piece for piece in sorted(self.pieces, key=lambda piece: piece.cell[2])}
 
+    @cached_property
+    def entities(self) -> list[str]:
+        """The names that the facts use: one for the floor of each column, and then one for each piece."""
+        return [f"e{n}" for n in range(self.shape[0] * self.shape[1] + len(self.pieces))]
+
+    @cached_property
+    def hole_entities(self) -> dict[str, Hole]:
+        return {self.entities[int(hole.cell[0] * self.shape[1] + hole.cell[1])]: hole for hole in self.holes}
+
+    @cached_property
+    def piece_entities(self) -> dict[str, Piece]:
+        return dict(zip(self.entities[self.shape[0] * self.shape[1] :], self.pieces, strict=True))
+
     def columns(self) -> list[Column]:
         return list(product(range(self.shape[0]), range(self.shape[1])))
 
@@ -160,11 +173,17 @@ class Board:
 
     @cached_property
     def _facts(self) -> tuple[Fact, ...]:
+        return self.facts_with(
+            {e: h for e, h in self.hole_entities.items() if (*h.cell, 0) not in self.piece_at}
+        )
+
+    def facts_with(self, holes: dict[str, Hole]) -> tuple[Fact, ...]:
+        """The facts, with the shape and orientation of just these holes."""
         width, depth, layers = self.shape
-        columns = self.columns()
-        floor = {column: f"e{n}" for n, column in enumerate(columns) if (*column, 0) not in self.piece_at}
-        holes = {floor[hole.cell]: hole for hole in self.holes if hole.cell in floor}
-        pieces = {f"e{n}": piece for n, piece in enumerate(self.pieces, len(columns))}
+        floor = {
+            c: e for c, e in zip(self.columns(), self.entities, strict=False) if (*c, 0) not in self.piece_at
+        }
+        pieces = self.piece_entities
         air = product(range(width), range(depth), range(1, layers + 1))
         return (
             *(("position", (entity, *column, 0)) for column, entity in floor.items()),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cospal_agent.games.sorter.board import MAX_CELLS
+from cospal_agent.games.sorter.wording import WORDS
 from cospal_agent.ilp.bias import EQUALS, Bias
 from cospal_agent.ilp.task import read_bias
 from cospal_agent.world import Fact
@@ -30,6 +31,7 @@ class WorldGame:
         self.actions = {head.name: head.types}
         self.groups = {head.name: [(0, 1, 2), (3, 4, 5)]}
         self.predicates = _declared(bias) | _declared(paper)
+        self.words = WORDS if (head.name, head.types) == (paper.head.name, paper.head.types) else {}
         self._axes = head.types[:3]
         if added := [name for name in self.predicates if name not in _declared(paper)]:
             self._check_spelling(added)

@@ -3,8 +3,7 @@
 from collections.abc import Container
 from typing import NamedTuple
 
-from cospal_agent.games.sorter.board import Board, Column, Piece, fits
-from cospal_agent.world import Cell
+from cospal_agent.games.sorter.board import Board, Cell, Column, Piece, fits
 
 
 class Reason(NamedTuple):
@@ -12,10 +11,14 @@ class Reason(NamedTuple):
     no_room: bool  # the board has no hole to spare for it, so the solver is not to blame
 
 
-def why_left(board: Board, piece: Piece, allowed: set[Column], failed: Container[tuple[str, Cell]]) -> Reason:
+def why_left(
+    board: Board, piece: Piece, allowed: Container[Column], failed: Container[tuple[str, Cell]], turning: bool
+) -> Reason:
     """`allowed` holds the holes that the theory lets it into; `failed`, the pieces' failed targets."""
     # A person would also ask about a hole that looks right, whatever the theory says.
-    holes = [hole for hole in board.holes if hole.cell in allowed or fits(piece, hole)]
+    holes = [
+        h for h in board.holes if h.cell in allowed or fits(piece, h) or (turning and h.kind == piece.kind)
+    ]
     for hole in holes:
         if (piece.name, (*hole.cell, 0)) in failed and (*hole.cell, 0) not in board.piece_at:
             return Reason(f"putting it into {hole} failed", no_room=False)

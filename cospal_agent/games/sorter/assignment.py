@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from cospal_agent.games.sorter.board import Board, Column, Piece, ends
-from cospal_agent.world import Cell, Move
+from cospal_agent.games.sorter.board import Board, Cell, Column, Move, Piece, ends
 
 LegalMoves = Callable[[Board], Iterable[Move]]
 
