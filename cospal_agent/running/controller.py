@@ -173,7 +173,7 @@ class Controller:
             return Reply(False, self._obstacle.message)
         with self._lock:
             if self._needs_start and not is_start:
-                return Reply(False, "hardware does not move before it has been started")
+                return Reply(False, "hardware does not move before start has been given")
             if self.status.state == State.STOPPING:
                 return Reply(False, "still stopping: try again")
             if self.status == status:

@@ -77,7 +77,7 @@ def test_hardware_waits_for_start_even_with_rules_from_a_log(rig, tmp_path):
     assert (
         restarted.solve()
         == restarted.reshuffle()
-        == (False, "hardware does not move before it has been started")
+        == (False, "hardware does not move before start has been given")
     )
     assert table.starts == 0
 

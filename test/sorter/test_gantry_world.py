@@ -1,12 +1,12 @@
 """The physical world on the GRBL driver: the emulator's steps and spindle pin work a simulated table."""
 
 from contextlib import closing
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from cospal_agent.grid_world import GridWorld, paper_rules
+from cospal_agent.games.sorter.game import SorterGame
+from cospal_agent.grid_world import GridWorld
 from cospal_agent.robot.grbl.gantry import Gantry
 from cospal_agent.robot.grbl.settings import GrblSettings
 from cospal_agent.robot.settings import PhysicalSettings
@@ -16,6 +16,7 @@ from cospal_agent.solving import solve
 from cospal_agent.world import Halted
 from test.arm.fake_table import BOARD, FakeRig, Table
 from test.sorter.grbl_emulator import GrblEmulator
+from test.sorter.truth import Believer
 
 ORIGIN = (-0.3, -0.7, -0.3)
 
@@ -43,8 +44,9 @@ def rig(tmp_path):
 
 def test_the_gantry_finishes_a_board(rig):
     world, _, _ = rig
-    theory = SimpleNamespace(legal_moves=lambda board: set(paper_rules(board)))
-    solution = solve(world, SimpleNamespace(theory=theory, attempt=world.attempt))
+    game = SorterGame(world)
+    assert list(game.actions) == ["move"]  # a gantry has no wrist
+    solution = solve(game, Believer(game))
     assert solution.complete
     assert len(solution.steps) > 2
     assert all(step.done for step in solution.steps)

@@ -61,6 +61,10 @@ EFFECTS = {
         Effect(fact("orientation", PIECE, NEW), True, GRASPED, (PIECE,)),
     ],
 }
+HIDING = [
+    Effect(atom, False, And((FILLED, atom)), tuple(free_variables(atom)))
+    for atom in (fact("is_hole", OTHER), ALIGNED, MATCH)
+]
 
 
 class Believer:
@@ -68,11 +72,13 @@ class Believer:
 
     def __init__(self, game, clauses=CLAUSES, turns=True):
         self.game, signature = game, Signature(game)
-        rules = []
+        rules, effects = [], EFFECTS
+        if not game.turning:  # with the paper's facts, a filled hole is gone
+            turns, effects = False, {"move": [*EFFECTS["move"][:5], *HIDING]}
         for action, parts in [*(("move", clause) for clause in clauses), *[("turn", TURNING)] * turns]:
             own = [v for v in free_variables(And(parts)) if v not in signature.parameters(action)]
             rules.append(Rule(action, Exists(tuple(own), And(parts)), signature))
-        self.theory = Theory(signature, rules, EFFECTS)
+        self.theory = Theory(signature, rules, effects)
 
     def attempt(self, action):
         before = self.theory.signature.observe(self.game)
