@@ -39,6 +39,7 @@ REPORT = Kind("a report", r'<!DOCTYPE html>.*<header>\s*<p class="brand">inducti
 DRAWING = Kind(
     "a drawing of a model",
     r"Method \w+, for "
+    r'|\{"format": "induction_lab model shown"'
     r"|digraph model \{\n  rankdir=LR; node \[shape=circle\];\n  subgraph cluster_0"
     r'|<svg [^>]*font-size="13" fill="#1c2430">\n<rect width="100%"',
 )

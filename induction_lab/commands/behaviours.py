@@ -1,6 +1,8 @@
 """Teaching behaviours and recognising them: learn, classify, segment, evaluate, show and combine."""
 
-from collections.abc import Iterator
+import dataclasses
+import json
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from enum import StrEnum
@@ -16,17 +18,21 @@ from lab_common.outputs import DRAWING, MODEL, REPORT, check_outputs, write_outp
 
 if TYPE_CHECKING:
     from mdl_learner.recognition import Evaluation, Model
-    from mdl_learner.recordings import ReadOptions
+    from mdl_learner.recordings import DataSet, ReadOptions
 
 app = typer.Typer()
 
 MAX_NOTES = 10
-ARCS = 40
 
 
 class Method(StrEnum):
     WEIGHTED = "weighted"
     PAPER = "paper"
+
+
+class Input(StrEnum):
+    MOTION = "motion"
+    TOKENS = "tokens"
 
 
 class Connective(StrEnum):
@@ -41,6 +47,10 @@ class Drawing(StrEnum):
 
 
 METHOD_HELP = "Automata weighted by counts, or the paper's own search."
+InputOption = Annotated[
+    Input | None,
+    typer.Option("--input", help="Learn from positions, or from tokens.  [default: motion if there is any]"),
+]
 ModelArgument = Annotated[Path, typer.Argument(metavar="MODEL", help="A model that `learn` wrote.")]
 OutputOption = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="The model to write.")]
 
@@ -52,6 +62,7 @@ def learn(
     output: OutputOption,
     reading: "ReadOptions",
     method: Annotated[Method | None, typer.Option(help=f"{METHOD_HELP}  [default: weighted]")] = None,
+    source: InputOption = None,
     add_to: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Keep all that this model was taught, and add to it.")
     ] = None,
@@ -63,12 +74,12 @@ def learn(
 
     check_outputs((output, MODEL), (report, REPORT))
     base = recognition.Model.load(add_to) if add_to else None
-    data_set = read_data(data, reading, base.alphabet if base else None)
+    data_set = read_for(base, data, reading) if base else read_data(data, reading)
     with progress("Learning") as advance, _naming(*data):
         if not data_set.labelled:
             raise InputError("no labelled windows to learn from; give the labels with --labels FILE.csv")
         model = recognition.learn(
-            data_set.labelled, data_set.alphabet, method and method.value, base, advance
+            data_set.labelled, data_set.alphabet, method and method.value, base, advance, input=source
         )
     model.save(output)
     _print_notes(list(model.notes))
@@ -85,7 +96,7 @@ def classify(
     model_file: ModelArgument,
     data: DataArgument,
     reading: "ReadOptions",
-    why: Annotated[bool, typer.Option("--why", help="List the moves and stays that decided.")] = False,
+    why: Annotated[bool, typer.Option("--why", help="Say what decided.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Name the behaviour of each window: the concept that describes it in the fewest bits."""
@@ -93,11 +104,11 @@ def classify(
     from mdl_learner.recognition.text import explanation_text, printable
 
     model = recognition.Model.load(model_file)
-    windows = read_data(data, reading, model.alphabet).windows
+    windows = read_for(model, data, reading).windows
     with progress("Classifying") as advance:
-        answers = recognition.classify(model, [window.symbols for window in windows], advance)
+        answers = recognition.classify(model, windows, advance)
     for window, answer in zip(windows, answers, strict=True):
-        explanation = recognition.explain(model, window.symbols) if why else None
+        explanation = recognition.explain(model, window) if why else None
         if as_json:
             place = {"start": window.start, "end": window.end, "place": window.place}
             print_json(answer.to_json() | place | ({"why": asdict(explanation)} if explanation else {}))
@@ -129,7 +140,7 @@ def segment(
 
     check_outputs((report, REPORT))
     model = recognition.Model.load(model_file)
-    data_set = read_data(data, reading, model.alphabet)
+    data_set = read_for(model, data, reading)
     runs = [window for window in data_set.windows if window.label is None] if unlabelled else data_set.runs
     if not runs:
         raise InputError(f"{data}: every reading has a label")
@@ -160,7 +171,7 @@ def evaluate(
 
     check_outputs((report, REPORT))
     model = recognition.Model.load(model_file)
-    data_set = read_data(data, reading, model.alphabet)
+    data_set = read_for(model, data, reading)
     with progress("Classifying") as advance, _naming(data):
         evaluation = recognition.evaluate(model, data_set.labelled, advance)
     _print_evaluation(evaluation, as_json)
@@ -176,6 +187,7 @@ def cross_validate(
     data: DataArguments,
     reading: "ReadOptions",
     method: Annotated[Method, typer.Option(help=METHOD_HELP)] = Method.WEIGHTED,
+    source: InputOption = None,
     folds: Annotated[int, typer.Option(min=2, max=100, help="How many models to learn.")] = 5,
     report: ReportOption = None,
     as_json: JsonOption = False,
@@ -187,7 +199,7 @@ def cross_validate(
     data_set = read_data(data, reading)
     with progress("Cross-validating") as advance, _naming(*data):
         evaluation = recognition.cross_validate(
-            data_set.labelled, data_set.alphabet, method.value, folds, advance
+            data_set.labelled, data_set.alphabet, method.value, folds, advance, source
         )
     _print_evaluation(evaluation, as_json)
     if report:
@@ -214,14 +226,14 @@ def show(
     ] = 3,
     arcs: Annotated[
         int | None,
-        typer.Option(
-            min=1, help=f"Keep this many of the likeliest arcs.  [default: {ARCS}; in SVG, what fits]"
-        ),
+        typer.Option(min=1, help="Keep this many of each machine's weightiest arcs.  [default: what fits]"),
     ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every state, arc and weight.")] = False,
 ) -> None:
-    """Draw a model's automata, and list their prototypes."""
+    """Say what sets each behaviour apart, list its prototypes, and draw its automata."""
     from mdl_learner import recognition
-    from mdl_learner.recognition.text import model_text
+    from mdl_learner.recognition.storage import model_json
+    from mdl_learner.recognition.text import ARCS, model_text
 
     check_outputs((output, DRAWING))
     model = recognition.Model.load(model_file)
@@ -231,14 +243,16 @@ def show(
     )
     with _naming(model_file):
         names = [model.find(name) for name in behaviours or model.behaviours]
-    if drawing is Drawing.DOT:
+    if as_json:
+        text = json.dumps(model_json(model, names), ensure_ascii=False)
+    elif drawing is Drawing.DOT:
         text = recognition.to_dot(model, names, arcs or ARCS)
     elif drawing is Drawing.SVG:
         from induction_lab.reports.learning import model_svg
 
         text = model_svg(model, names, arcs)
     else:
-        text = model_text(model, names, prototypes, arcs or ARCS)
+        text = model_text(model, names, prototypes, arcs)
     if output:
         write_output(output, DRAWING, text + "\n")
     else:
@@ -266,6 +280,14 @@ def combine(
         model = recognition.combine(model, connective.value, behaviours, name, replace)
     model.save(output)
     _print_summary(model, as_json)
+
+
+def read_for(model: "Model", data: Path | Sequence[Path], reading: "ReadOptions") -> "DataSet":
+    """Read DATA as the model needs it."""
+    data_set = read_data(data, dataclasses.replace(reading, motion=model.motion), model.alphabet)
+    if model.motion and any(run.positions is None for run in data_set.runs):
+        note("note: where there are no positions, the behaviours are told apart by tokens alone")
+    return data_set
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The report of `evaluate` and `cross-validate`: confusions, accuracy by length, and the worst windows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +15,7 @@ from induction_lab.reports.templates import render
 from lab_common.outputs import REPORT, write_output
 from lab_common.room import Room
 from mdl_learner.recognition import Evaluation, Explanation, Outcome
-from mdl_learner.recordings import RATE, Alphabet
+from mdl_learner.recordings import RATE, Alphabet, Window
 
 MAX_MATRIX = 50  # behaviours
 WORST = 8  # windows
@@ -35,9 +35,7 @@ def write_evaluation_report(
     room = alphabet if isinstance(alphabet, Room) else None
     suspects = {outcome.window for outcome in evaluation.suspects}
     mistakes = [
-        Mistake(
-            outcome, outcome.explain(), spell(alphabet, outcome.window.symbols), outcome.window in suspects
-        )
+        Mistake(outcome, outcome.explain(), spell(alphabet, _as_read(outcome)), outcome.window in suspects)
         for outcome in evaluation.worst(WORST)
     ]
     errors = np.array(evaluation.confusion)
@@ -56,6 +54,10 @@ def write_evaluation_report(
         mistakes=mistakes,
     )
     write_output(path, REPORT, page)
+
+
+def _as_read(outcome: Outcome) -> Window:
+    return outcome.window if outcome.model.motion else replace(outcome.window, positions=None)
 
 
 def _length_chart(by_length: Sequence[tuple[int, float]], timed: bool) -> Markup:

@@ -1,18 +1,20 @@
-"""Pictures on the room's floor plan: a machine whose states are sections, and the robots' paths."""
+"""Pictures on the room's floor plan: the robots' tracks, or their paths through the sections."""
 
 import cmath
 import math
-from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from induction_lab.reports.colours import FLOOR, MUTED, RULE, WHITE, colour
-from induction_lab.reports.diagram import SMALL_FONT, Edge, Node
 from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, path, polygon, unit
 from lab_common.room import Room
 from mdl_learner.recognition.training import runs_of
+from mdl_learner.recordings import RATE
 
-MAX_LABELLED_SIDE = 8  # sections
+MAX_POINTS = 600  # of a track; a longer one is thinned
+INSET = 8  # pixels
 
 
 class FloorPlan(Drawing):
@@ -38,71 +40,32 @@ class FloorPlan(Drawing):
         return complex(1 + (column + 0.5) * self.cell_width, 1 + (row + 0.5) * self.cell_height)
 
 
-def draw_on_floor(
-    room: Room,
-    nodes: Mapping[Hashable, Node],
-    sections: Mapping[Hashable, int],
-    edges: Sequence[Edge],
-    ink: str,
-) -> Drawing:
-    """Each node in its section, which must have no other."""
-    if max(room.columns, room.rows) > MAX_LABELLED_SIDE:
-        return _draw_flow(room, nodes, sections, edges, ink)
-    plan = FloorPlan(room, width=284, least_side=96)
-    for edge in sorted(edges, key=lambda edge: -edge.weight):
-        start, end = plan.centre(sections[edge.source]), plan.centre(sections[edge.target])
-        # Every arrow bends to its own left, which parts it from the one that comes back.
-        bend = (start + end) / 2 - 1j * unit(end - start) * (8 + 0.1 * abs(end - start))
-        start, tip = _rim(nodes[edge.source], start, bend), _rim(nodes[edge.target], end, bend)
-        base = tip - unit(tip - bend) * (6 + edge.weight)
-        plan.arrow(path("Q", [start, bend, base]), base, tip, ink, edge.weight, edge.tooltip)
-        # Where it is crowded the busier arrow has its label, and the other only its tooltip.
-        place = next((at for at in _label_places(start, bend, tip) if _is_free(plan, at)), None)
-        if place is not None:
-            plan.texts.append(Text(place, edge.label, SMALL_FONT, halo=True, tooltip=edge.tooltip))
-    for key, node in nodes.items():
-        node.draw(plan, plan.centre(sections[key]))
-    return plan
+def draw_tracks(room: Room, positions: NDArray[np.float64], width: float = 220) -> Drawing:
+    """Each robot's track to scale, from a ring to an arrowhead, with a dot for each second."""
+    points = positions[:: len(positions) // MAX_POINTS + 1] @ (1, 1j)
+    near_left = complex(*room.origin)
+    extent = np.append(points, [near_left, near_left + complex(room.width, room.depth)])
+    corner = complex(extent.real.min(), extent.imag.max())
+    scale = (width - 2 * INSET) / max(np.ptp(extent.real), np.ptp(extent.imag))
 
+    def on_page(places: Any) -> Any:
+        return np.conj(places - corner) * scale + INSET * (1 + 1j)
 
-def _draw_flow(
-    room: Room,
-    nodes: Mapping[Hashable, Node],
-    sections: Mapping[Hashable, int],
-    edges: Sequence[Edge],
-    ink: str,
-) -> Drawing:
-    """For a grid too fine for figures: shaded sections, and bare arrows."""
-    plan = FloorPlan(room, width=520, least_side=16)
-    half = complex(plan.cell_width - 1, plan.cell_height - 1) / 2
-    for key, node in nodes.items():
-        centre = plan.centre(sections[key])
-        corners = [centre + corner for corner in (half, half.conjugate(), -half, -half.conjugate())]
-        plan.shapes.append(Shape(polygon(corners), node.fill, tooltip=node.tooltip))
-    for edge in edges:
-        start, end = plan.centre(sections[edge.source]), plan.centre(sections[edge.target])
-        way = unit(end - start)
-        start, tip = start + way * (2 - 3j), end - way * (2 + 3j)
-        plan.arrow(path("L", [start, tip - 6 * way]), tip - 6 * way, tip, ink, edge.weight / 2)
-    return plan
-
-
-def _rim(node: Node, centre: complex, towards: complex) -> complex:
-    """Where the line from the node's centre leaves it."""
-    way = unit(towards - centre)
-    return centre + way / max(abs(way.real) / (node.width / 2 + 1), abs(way.imag) / (node.height / 2 + 1))
-
-
-def _label_places(start: complex, bend: complex, end: complex) -> list[complex]:
-    """Beside the middle of a level or upright arrow. On a slanting one, somewhere along it."""
-    way = unit(end - start)
-    if min(abs(way.real), abs(way.imag)) < 0.2:
-        return [(start + 2 * bend + end) / 4 + complex(17 * way.imag, -10 * way.real)]
-    return [(1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end for t in (0.5, 0.4, 0.6, 0.3, 0.7)]
-
-
-def _is_free(plan: FloorPlan, place: complex) -> bool:
-    return all(abs((text.at - place).real) > 26 or abs((text.at - place).imag) > 11 for text in plan.texts)
+    drawing = Drawing(np.ptp(extent.real) * scale + 2 * INSET, np.ptp(extent.imag) * scale + 2 * INSET)
+    middle = on_page(near_left + complex(room.width, room.depth) / 2)
+    drawing.shapes.append(Shape(box(middle, room.width * scale, room.depth * scale), FLOOR, RULE, 1.5))
+    for zone, corners in room.zones.items():
+        drawing.shapes.append(
+            Shape(polygon(on_page(np.array(corners) @ (1, 1j)).tolist()), WHITE, RULE, 1, zone)
+        )
+    for robot, track in enumerate(on_page(points).T.tolist()):
+        ink, name = colour(robot), room.robots[robot]
+        way = unit(track[-1] - track[max(0, len(track) - 4)])
+        drawing.arrow(path("L", [track[0], *track]), track[-1], track[-1] + 7 * way, ink, 1.3, name)
+        if len(track) == len(positions):
+            drawing.shapes.append(Shape("".join(circle(at, 1.7) for at in track[:: int(RATE)]), ink))
+        drawing.shapes.append(Shape(circle(track[0], 4), WHITE, ink, 2, name))
+    return drawing
 
 
 def draw_paths(room: Room, tokens: ArrayLike) -> Drawing:

@@ -1,144 +1,104 @@
-"""Pictures of a behaviour's automata."""
+"""Pictures of a behaviour's automata. Every number in them is read from the model that decides."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import pairwise
+from textwrap import wrap
 
-from induction_lab.reports.colours import FLOOR, MUTED, colour, tint
-from induction_lab.reports.diagram import Edge, Node, draw_diagram
-from induction_lab.reports.drawing import Drawing
-from induction_lab.reports.floor import draw_on_floor
-from induction_lab.reports.text import duration, percent, shorten
-from lab_common.room import Room
-from mdl_learner.recognition import Arc, Concept, Graph, State
-from mdl_learner.recordings import Alphabet
+import numpy as np
 
-# How many arcs a picture holds, unless the user says. Loops come free.
-MOVES = 20
-LABELLED_ARCS = 60
-MAX_ARCS = 100  # off the floor plan, whatever the user says: more are slow to lay out, and cannot be read
-MAX_FLOOR_ARCS = 250
+from induction_lab.reports.colours import FLOOR, INK, MUTED, RULE, colour, tint
+from induction_lab.reports.diagram import SMALL_FONT, Edge, Node, draw_diagram
+from induction_lab.reports.drawing import Drawing, Shape, Text, box, path, text_width
+from induction_lab.reports.text import shorten
+from mdl_learner.recognition import Concept, Graph
+from mdl_learner.recognition.graph import Table
+from mdl_learner.recognition.text import weight_text
 
-LEAST_COVER = 1 / 3  # a picture of the whole room that holds less of its moves is only fragments
+LABELLED_ARCS = 60  # in a picture of the paper's automaton, unless the user says; loops come free
+MAX_ARCS = 100  # whatever the user says: more are slow to lay out, and cannot be read
+CELL = complex(58, 22)  # of a table, in pixels
+HEADER_LETTERS = 10  # on a line of a column's heading
+STATE_PITCH = 36  # pixels from one state of a chain to the next
 
 
 @dataclass(frozen=True)
-class Machine:
+class Figure:
     title: str
     drawing: Drawing
     note: str  # what is left out
-    of_symbols: bool  # each state stands for a symbol, so the arrows need not name theirs
 
 
-@dataclass(frozen=True)
-class Machines:
-    whole: Machine | None  # None where the robots' own machines say it better
-    robots: list[Machine]  # where the concept is their product
-
-    @property
-    def all(self) -> list[Machine]:
-        return [self.whole, *self.robots] if self.whole else self.robots
-
-
-def draw_machines(concept: Concept, alphabet: Alphabet, max_arcs: int | None = None) -> Machines:
+def draw_machines(concept: Concept, max_arcs: int | None = None) -> list[Figure]:
+    if tables := concept.tables(max_arcs):
+        darkest = max(float(np.abs(table.bits).max()) for table in tables) or 1.0
+        return [Figure(table.title, _draw_table(table, darkest), table.note) for table in tables]
     graph = concept.graph()
-    limit = min(max_arcs or (MOVES if _is_of_symbols(graph) else LABELLED_ARCS), MAX_ARCS)
-    if not isinstance(alphabet, Room):
-        return Machines(_draw("The automaton", graph, limit, colour(0), timed=False), [])
-    own_limit = min(max_arcs or MAX_FLOOR_ARCS, MAX_FLOOR_ARCS)
-    robots = [
-        _draw(robot, part, own_limit, colour(index), floor=alphabet)
-        for index, (robot, part) in enumerate(concept.parts().items())
-    ]
-    if len(robots) == 1 or (robots and _cover(graph.likely(limit), graph) < LEAST_COVER):
-        return Machines(None, robots)
-    return Machines(_draw("The whole room", graph, limit, MUTED), robots)
+    shown = graph.likely(min(max_arcs or LABELLED_ARCS, MAX_ARCS))
+    drawn, moves = (sum(arc.source != arc.target for arc in each.arcs) for each in (shown, graph))
+    note = f"{drawn} of its {moves:,} arcs between states" if drawn < moves else ""
+    return [Figure("The automaton", _draw_graph(shown), note)]
 
 
-def _is_of_symbols(graph: Graph) -> bool:
-    """Whether every arc reads the symbol that its target is named for."""
-    names = {state.id: state.name for state in graph.states if state.symbol is not None}
-    return len(names) == len(graph.states) and all(arc.name == names[arc.target] for arc in graph.arcs)
+def _shade(bits: float, darkest: float) -> str:
+    """Blue speaks for the behaviour, and orange against it."""
+    return tint(colour(int(bits > 0)), 0.6 * (abs(bits) / darkest) ** 0.7)
 
 
-def _draw(
-    title: str, graph: Graph, limit: int, ink: str, floor: Room | None = None, timed: bool = True
-) -> Machine:
-    shown = graph.likely(limit)
-    drawn, moves = len(_moves(shown)), len(_moves(graph))
-    if not _is_of_symbols(graph):
-        note = f"{drawn} of its {moves:,} arcs between states" if drawn < moves else ""
-        return Machine(title, _draw_labelled(shown, ink), note, of_symbols=False)
-
-    # Staying is by far the likeliest arc of a state. It is shown as a time, and the arrows share the rest.
-    leaving: dict[int, float] = defaultdict(float)
-    for arc in _moves(graph):
-        leaving[arc.source] += arc.probability
-    busiest = max((state.share for state in graph.states), default=0)
-    nodes: dict[Hashable, Node] = {
-        state.id: _symbol_node(
-            state, tint(ink, 0.45 * state.share / busiest), _stay(leaving[state.id], timed)
-        )
-        for state in (graph if floor else shown).states
-    }
-    edges = _move_edges(shown, leaving)
-    if floor:
-        drawing = draw_on_floor(floor, nodes, {s.id: s.symbol or 0 for s in graph.states}, edges, ink)
-    else:
-        drawing = draw_diagram(nodes, edges, ink)
-    note = (
-        f"{drawn} of {moves:,} arrows, with {percent(_cover(shown, graph))} of moves" if drawn < moves else ""
+def _draw_table(table: Table, darkest: float) -> Drawing:
+    """A row for each state, and a column for each symbol that an arc out of it reads."""
+    if not table.states:
+        return _draw_chain(table, darkest)
+    names = [shorten(name, 70) for name in table.states]
+    headings = [wrap(shorten(name, 30), HEADER_LETTERS) for name in table.symbols]
+    corner = complex(
+        max(text_width(name, SMALL_FONT) for name in names) + 8, 13 * max(map(len, headings)) + 6
     )
-    return Machine(title, drawing, note if nodes else "empty", of_symbols=True)
+    drawing = Drawing(corner.real + CELL.real * len(headings) + 2, corner.imag + CELL.imag * len(names) + 2)
+    for column, lines in enumerate(headings):
+        for above, line in enumerate(reversed(lines)):
+            at = corner + complex((column + 0.5) * CELL.real, -10 - 13 * above)
+            drawing.texts.append(Text(at, line, SMALL_FONT - 1, MUTED, tooltip=table.symbols[column]))
+    for row, name in enumerate(names):
+        left = corner + (row + 0.5) * CELL.imag * 1j
+        drawing.texts.append(Text(left - 5, name, SMALL_FONT, INK, "end"))
+        for column, bits in enumerate(table.bits[row].tolist()):
+            centre = left + (column + 0.5) * CELL.real
+            drawing.shapes.append(Shape(box(centre, CELL.real, CELL.imag), _shade(bits, darkest), RULE))
+            drawing.texts.append(Text(centre, weight_text(bits), SMALL_FONT))
+    return drawing
 
 
-def _symbol_node(state: State, fill: str, stay: str) -> Node:
-    tooltip = f"{state.name}: {percent(state.share)} of the time"
-    return Node(shorten(state.name, 18), stay, fill, tooltip=tooltip)
+def _draw_chain(table: Table, darkest: float) -> Drawing:
+    """A machine of one measure has a state for each symbol, and every arc into a state has its weight."""
+    names = [shorten(name, 30) for name in table.symbols]
+    width = max(text_width(name) for name in names) + 80
+    drawing = Drawing(width + 4, STATE_PITCH * len(names) - 8)
+    centres = [complex(2 + width / 2, 14 + STATE_PITCH * state) for state in range(len(names))]
+    for centre, name, bits in zip(centres, names, table.bits[0].tolist(), strict=True):
+        drawing.shapes.append(Shape(box(centre, width, 22, 11), _shade(bits, darkest), MUTED))
+        drawing.texts.append(Text(centre - width / 2 + 10, name, anchor="start"))
+        drawing.texts.append(Text(centre + width / 2 - 10, weight_text(bits), anchor="end", bold=True))
+    for upper, lower in pairwise(centres if table.ordered else ()):
+        for start, tip in ((upper - 8 + 11j, lower - 8 - 11j), (lower + 8 - 11j, upper + 8 + 11j)):
+            base = (start + tip) / 2
+            drawing.arrow(path("L", [start, base]), base, tip, MUTED, 1.0)
+    return drawing
 
 
-def _stay(leaving: float, timed: bool) -> str:
-    """The mean length of a stay that ends with this probability at each reading."""
-    if not leaving:
-        return "no exit"
-    return duration(1 / leaving) if timed else f"\N{MULTIPLICATION SIGN}{1 / leaving:.1f}"
-
-
-def _move_edges(graph: Graph, leaving: dict[int, float]) -> list[Edge]:
-    names = {state.id: shorten(state.name) for state in graph.states}
-    moves = _moves(graph)
-    most = max((arc.share for arc in moves), default=0)
-    edges = []
-    for arc in moves:
-        chance = percent(arc.probability / leaving[arc.source])
-        tooltip = f"{chance} of the moves from {names[arc.source]} go to {names[arc.target]}"
-        edges.append(Edge(arc.source, arc.target, chance, 0.6 + 2.8 * arc.share / most, tooltip))
-    return edges
-
-
-def _draw_labelled(graph: Graph, ink: str) -> Drawing:
+def _draw_graph(graph: Graph) -> Drawing:
     """As in the paper. Parallel arcs share an arrow."""
     bundles: dict[tuple[int, int], list[str]] = defaultdict(list)
     for arc in graph.arcs:
         bundles[arc.source, arc.target].append(arc.name)
     edges = []
     for (source, target), names in bundles.items():
-        label = " ".join(shorten(name, 12) for name in names[:4]) + (
-            f" +{len(names) - 4}" if names[4:] else ""
-        )
+        more = f" +{len(names) - 4}" if names[4:] else ""
+        label = " ".join(shorten(name, 12) for name in names[:4]) + more
         edges.append(Edge(source, target, label, 1.2, tooltip=", ".join(names)))
     nodes: dict[Hashable, Node] = {
         state.id: Node(shorten(state.name, 18), fill=FLOOR, bold=state.start, double=state.final)
         for state in graph.states
     }
-    return draw_diagram(nodes, edges, ink)
-
-
-def _moves(graph: Graph) -> Sequence[Arc]:
-    return [arc for arc in graph.arcs if arc.source != arc.target]
-
-
-def _cover(shown: Graph, graph: Graph) -> float:
-    """The share of all moves that take the arcs shown."""
-    total = sum(arc.share for arc in _moves(graph))
-    return sum(arc.share for arc in _moves(shown)) / total if total else 1.0
+    return draw_diagram(nodes, edges)

@@ -55,11 +55,19 @@ def write_segmentation_report(
         )
         for key, *amounts in zip(index, *readings_each(found, labelled, len(index)), strict=True)
     ]
+    notes = list(data.notes)
+    strangers = sorted({w.label for w in data.windows if w.label and behaviour_key(w.label) not in answers})
+    if strangers:
+        notes.append(
+            f"The model has no behaviour called {', '.join(map(repr, strangers[:10]))}, so those labels cannot "
+            f"agree with it. Its behaviours are {', '.join(map(repr, sorted(set(answers.values()))))}."
+        )
     timed = data.runs[0].time is not None
     page = render(
         "segmentation.html",
         source=source,
-        notes=data.notes,
+        notes=notes,
+        comparable=any(behaviour_key(name) in answers for _, _, name in labels),
         behaviours=behaviours,
         rows=rows(found, labelled),
         stretches=found.stretches,

@@ -1,16 +1,15 @@
-"""A string of symbols, such as a prototype or a window, as people read it."""
+"""A prototype or a window, as people read it."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from induction_lab.reports.drawing import Drawing
-from induction_lab.reports.floor import draw_paths
+from induction_lab.reports.floor import draw_paths, draw_tracks
 from lab_common.room import Room
-from mdl_learner.recognition import symbol_name
+from mdl_learner.recognition import Prototype, symbol_name
 from mdl_learner.recognition.training import runs_of
-from mdl_learner.recordings import Alphabet
+from mdl_learner.recordings import Alphabet, Window
 
 MAX_STAYS = 24  # that are spelled out and drawn
 
@@ -22,8 +21,10 @@ class Spelling:
     paths: Drawing | None  # across the room, if there is one
 
 
-def spell(alphabet: Alphabet, symbols: ArrayLike) -> Spelling:
-    symbols = np.asarray(symbols, dtype=int)
+def spell(alphabet: Alphabet, string: Window | Prototype) -> Spelling:
+    if string.positions is not None and isinstance(alphabet, Room):
+        return Spelling([], 0, draw_tracks(alphabet, string.positions))
+    symbols = np.asarray(string.symbols, dtype=int)
     values, repeats = runs_of(symbols)
     names = (symbol_name(alphabet, symbol) for symbol in values[:MAX_STAYS].tolist())
     stays = list(zip(names, repeats[:MAX_STAYS].tolist(), strict=True))

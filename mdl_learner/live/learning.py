@@ -52,8 +52,7 @@ def fingerprint(contents: StoreContents) -> str:
 
 
 def taught(model: Model) -> list[Window]:
-    lessons = model.training.lessons
-    return [Window(x.symbols, x.behaviour, f"given {x.recording}", place=x.place) for x in lessons]
+    return [replace(window, recording=f"given {window.recording}") for window in model.training.windows]
 
 
 def digest(model: Model) -> str:
@@ -83,7 +82,7 @@ def learn_from_store(store: Path, path: Path, draft: Path, room: Room, method: s
         given = _renamed(_not_from(taught(base), contents.windows.values(), room), learned.renamed)
     model = learn([*given, *stored], room, method=method, definitions=definitions)
     notes = [*(data.notes if data else ()), *model.notes]
-    doubts = dict(note.rpartition(": ")[::2] for note in model.notes if ": set aside" in note)
+    doubts = dict(model.doubted)
     try:
         evaluation = cross_validate(stored, room, method=method)
         if len(scored := {behaviour_key(name) for name in evaluation.recall}) < 2:

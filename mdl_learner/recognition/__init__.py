@@ -1,8 +1,8 @@
 """Learning behaviours from windows, and recognising them: offline, live, and with reasons."""
 
 from mdl_learner.recognition.alphabet import symbol_name
-from mdl_learner.recognition.classification import Classification, Explanation, Reason, classify, explain
-from mdl_learner.recognition.concept import Concept, Prototype, is_good_example
+from mdl_learner.recognition.classification import Classification, Explanation, classify, explain
+from mdl_learner.recognition.concept import Concept, Prototype, Reason, is_good_example
 from mdl_learner.recognition.dot import to_dot
 from mdl_learner.recognition.evaluation import Evaluation, Outcome, cross_validate, evaluate
 from mdl_learner.recognition.graph import Arc, Graph, State

@@ -1,4 +1,4 @@
-"""A room's tokens or plain symbols: how many, their names, and whether a string is made of them."""
+"""What a model reads: a room's tokens, plain symbols or tracks, and whether a string is made of them."""
 
 from typing import Any
 
@@ -32,6 +32,27 @@ def checked(string: ArrayLike, alphabet: Alphabet) -> NDArray[np.int32]:
     if isinstance(alphabet, Room):
         return within(symbols, alphabet)
     return within(np.minimum(symbols, len(alphabet)), alphabet, spare=1)
+
+
+def is_track(given: Any) -> bool:
+    """Whether a window, a prototype or an array has positions."""
+    return given.positions is not None if hasattr(given, "positions") else np.ndim(given) == 3
+
+
+def string_of(given: Any, alphabet: Alphabet, motion: bool) -> NDArray[Any]:
+    """A window, a prototype, a track or some symbols, as a model of motion or of symbols reads it."""
+    if hasattr(given, "positions"):
+        given = given.positions if motion else given.symbols
+    if not motion and np.ndim(given) != 3:
+        return checked(given, alphabet)
+    track = np.asarray(given, float)
+    if not isinstance(alphabet, Room):
+        raise InputError(f"the model is for {describe(alphabet)}, not for positions")
+    if track.shape[1:] != (len(alphabet.robots), 2) or not len(track):
+        raise InputError(f"a track must be shaped (readings, {len(alphabet.robots)}, 2), not {track.shape}")
+    if not np.isfinite(track).all():
+        raise InputError("a window's positions must all be known; cut the track at its gaps")
+    return track if motion else alphabet.tokens(alphabet.track(track))
 
 
 def within(symbols: NDArray[Any], alphabet: Alphabet, spare: int = 0) -> NDArray[np.int32]:

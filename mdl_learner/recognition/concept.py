@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -10,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab_common.errors import InputError
-from mdl_learner.recognition.alphabet import checked
-from mdl_learner.recognition.graph import Graph
+from mdl_learner.measures.source import String
+from mdl_learner.recognition.graph import Graph, Table
 from mdl_learner.recognition.training import Training
-from mdl_learner.recordings import Alphabet
+from mdl_learner.recordings import Alphabet, Window
 
 Symbols = NDArray[np.integer[Any]]
 Bits = NDArray[np.floating[Any]]
 Progress = Callable[[float, float], None]
-String = TypeVar("String", contravariant=True)
+Given = TypeVar("Given", contravariant=True)
 
 METHODS = {"weighted": "mdl_learner.weighted.method", "paper": "mdl_learner.recognition.paper"}
 
@@ -26,6 +27,15 @@ METHODS = {"weighted": "mdl_learner.weighted.method", "paper": "mdl_learner.reco
 class Prototype(NamedTuple):
     symbols: tuple[int, ...]
     bits: float
+    positions: NDArray[np.float64] | None = None  # of an excerpt, if the model reads motion
+    place: str = ""  # where a person finds the excerpt
+
+
+@dataclass(frozen=True)
+class Reason:
+    text: str
+    count: int  # readings
+    bits: float  # saved against the rival
 
 
 class Coder(Protocol):
@@ -33,13 +43,13 @@ class Coder(Protocol):
 
     memory: int  # readings of the past that the cost of a reading may depend on
 
-    def strings(self, strings: Sequence[Symbols]) -> Bits:
+    def strings(self, strings: Sequence[String]) -> Bits:
         """Shaped (strings, concepts); infinite outside a concept's language."""
 
-    def readings(self, string: Symbols, first: int = 0) -> Iterator[Bits]:
-        """The finite cost of each reading from `first` on, in blocks shaped (readings, concepts)."""
+    def readings(self, string: String, first: int = 0) -> Iterator[Bits]:
+        """What each reading counts for in a stream, from `first` on, in blocks shaped (readings, concepts)."""
 
-    def streams(self, strings: Sequence[Symbols]) -> Iterator[Iterable[Bits]]:
+    def streams(self, strings: Sequence[String]) -> Iterator[Iterable[Bits]]:
         """The `readings` of each string in turn."""
 
 
@@ -48,12 +58,12 @@ class Concept(ABC):
 
     alphabet: Alphabet
     model_bits: float  # to describe the automaton
-    data_bits: float  # to describe its training strings with it
-    ceiling: float  # bits a reading; a stream that costs more for long is something else
+    data_bits: float  # to describe its training strings with it; if weighted, their labels
+    ceiling = math.inf  # bits a reading; a stream that costs more for long is something else
 
-    def cost(self, string: Symbols | Sequence[int]) -> float:
+    def cost(self, string: object) -> float:
         options = self.alternatives()
-        bits = options[0].coder(options).strings([checked(string, self.alphabet)])
+        bits = options[0].coder(options).strings([self.string(string)])
         return float(bits.min()) + math.log2(len(options))
 
     def alternatives(self) -> Sequence["Concept"]:
@@ -61,11 +71,19 @@ class Concept(ABC):
         return (self,)
 
     def parts(self) -> dict[str, Graph]:
-        """The machine of each robot, where the concept is their product."""
+        """Its machines by title, the weightiest first, where the concept is their product."""
         return {}
 
+    def tables(self, max_arcs: int | None = None) -> list[Table]:
+        """Its weightiest machines, where it is their product, with up to so many arcs of each."""
+        return []
+
+    def shown(self) -> str:
+        """How the `tables` stand to the whole concept."""
+        return ""
+
     def rules(self, k: int) -> list[str]:
-        """In words, the k states that most set the concept apart from the others."""
+        """In words, k things that set the concept apart from the others."""
         return []
 
     @abstractmethod
@@ -73,8 +91,12 @@ class Concept(ABC):
         """A coder for alternatives from the same model as this one."""
 
     @abstractmethod
-    def explains(self, bits: Bits, lengths: Symbols) -> NDArray[np.bool_]:
-        """Whether strings of these costs and lengths could be this behaviour at all."""
+    def string(self, given: object) -> String:
+        """A window, a track or some symbols, checked and in the form that the coder takes."""
+
+    def reasons(self, string: String, rival: Any) -> Iterable[Reason]:
+        """Where an alternative saves and loses bits against another. They need not account for all."""
+        return ()
 
     @abstractmethod
     def prototypes(self, k: int) -> list[Prototype]:
@@ -92,20 +114,19 @@ class Concept(ABC):
 
 class Induced(NamedTuple):
     concepts: Mapping[str, Concept]
-    temperature: float = 1.0  # bits are divided by this before they become probabilities
-    doubted: Sequence[int] = ()  # the training strings that were set aside as mislabelled
+    doubted: Mapping[Window, str]  # the training windows that were set aside, and why
 
 
 class Method(Protocol):
-    def induce(self, training: Training, alphabet: Alphabet, progress: Progress) -> Induced: ...
+    def induce(self, training: Training, alphabet: Alphabet, motion: bool, progress: Progress) -> Induced: ...
 
     def to_json(self, concepts: Mapping[str, Any]) -> dict[str, Any]: ...
 
     def from_json(self, stored: Any, training: Training, alphabet: Alphabet) -> Mapping[str, Concept]: ...
 
 
-class Costed(Protocol[String]):
-    def cost(self, string: String) -> float: ...
+class Costed(Protocol[Given]):
+    def cost(self, string: Given) -> float: ...
 
 
 def method_named(name: str) -> Method:
@@ -114,7 +135,14 @@ def method_named(name: str) -> Method:
     return import_module(METHODS[name])
 
 
-def is_good_example(string: String, concept: Costed[String], concepts: Iterable[Costed[String]]) -> bool:
+def number(value: Any, what: str, low: float = 0, high: float = 1e15) -> float:
+    """A stored number, or a ValueError."""
+    if type(value) not in (int, float) or not low <= value <= high:
+        raise ValueError(f"{what} is {value!r:.40}, not a number from {low:g} to {high:g}")
+    return float(value)
+
+
+def is_good_example(string: Given, concept: Costed[Given], concepts: Iterable[Costed[Given]]) -> bool:
     """The paper's test: the string is in the concept's language, and no other concept codes it cheaper."""
     bits = concept.cost(string)
     return bits < math.inf and all(bits <= other.cost(string) + 1e-9 for other in concepts)

@@ -8,12 +8,18 @@ from mdl_learner.recognition.text import printable
 
 
 def to_dot(model: Model, names: Sequence[str] | None = None, max_arcs: int = 40) -> str:
-    """One cluster for each behaviour, reduced to its likely arcs."""
+    """One cluster for each behaviour, with its weightiest machines and their weightiest arcs, in bits."""
     lines = ["digraph model {", "  rankdir=LR; node [shape=circle];"]
     for index, name in enumerate(map(model.find, names or model.behaviours)):
-        graph = model.concepts[name].graph().likely(max_arcs)
+        concept = model.concepts[name]
         lines += [f"  subgraph cluster_{index} {{", f"    label={_quoted(name)};"]
-        lines += [f"    {line};" for line in _dot_statements(graph, f"c{index}_")]
+        parts = list(concept.parts().items())[: len(concept.tables())] or [("", concept.graph())]
+        for part, (title, graph) in enumerate(parts):
+            lines += [f"    subgraph cluster_{index}_{part} {{", f"      label={_quoted(title)};"]
+            lines += [
+                f"      {line};" for line in _dot_statements(graph.likely(max_arcs), f"c{index}_{part}_")
+            ]
+            lines.append("    }")
         lines.append("  }")
     return "\n".join([*lines, "}"])
 
@@ -28,5 +34,5 @@ def _dot_statements(graph: Graph, prefix: str) -> Iterator[str]:
         marks = ", style=bold" * state.start + ", shape=doublecircle" * state.final
         yield f"{prefix}{state.id} [label={_quoted(state.name)}{marks}]"
     for arc in graph.arcs:
-        label = _quoted(f"{arc.name} {arc.probability:.2g}")
+        label = _quoted(f"{arc.name} / {arc.bits:.2f}")
         yield f"{prefix}{arc.source} -> {prefix}{arc.target} [label={label}]"

@@ -11,6 +11,7 @@ from lab_common.errors import InputError
 from mdl_learner.recognition.classification import Classification, Explanation, classify, explain
 from mdl_learner.recognition.concept import Progress
 from mdl_learner.recognition.model import Model, learn
+from mdl_learner.recognition.training import excerpt
 from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key
 from mdl_learner.recordings.copies import originals
 
@@ -34,7 +35,7 @@ class Outcome:
     def explain(self) -> Explanation:
         """The answer against the label, or where they agree, against the runner-up."""
         rival = None if self.right or self.classification.behaviour == UNKNOWN else self.truth
-        return explain(self.model, self.window.symbols, rival=rival)
+        return explain(self.model, self.window, rival=rival)
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,11 @@ class Evaluation:
         return [*self.untested, *sorted(weak, key=recall.__getitem__)]
 
     def worst(self, k: int = 10) -> list[Outcome]:
+        """The mistakes that the model was surest of."""
         wrong = [outcome for outcome in self.outcomes if not outcome.right]
-        return sorted(wrong, key=lambda outcome: outcome.classification.probability[outcome.truth])[:k]
+        return sorted(wrong, key=lambda o: -o.classification.probability.get(o.classification.behaviour, 0))[
+            :k
+        ]
 
     @property
     def suspects(self) -> list[Outcome]:
@@ -107,7 +111,7 @@ class Evaluation:
         for length in (length for length in LENGTHS if length < longest):
             right = 0
             for model, group in groups.items():
-                answers = classify(model, [outcome.window.symbols[:length] for outcome in group])
+                answers = classify(model, [excerpt(outcome.window, 0, length) for outcome in group])
                 right += sum(a.behaviour == o.truth for a, o in zip(answers, group, strict=True))
             accuracies.append((length, right / len(tried)))
         return [*accuracies, (longest, self.accuracy)]
@@ -154,6 +158,7 @@ def cross_validate(
     method: str = "weighted",
     folds: int = 5,
     progress: Progress | None = None,
+    input: str | None = None,
 ) -> Evaluation:
     """Score each window with a model that was learned without its recording."""
     labelled = _labelled(windows)
@@ -167,7 +172,8 @@ def cross_validate(
     held_out = sorted(set(fold_of) - {-1})
     outcomes: list[Outcome] = []
     for done, fold in enumerate(held_out, 1):
-        model = learn([w for w, f in zip(labelled, fold_of, strict=True) if f != fold], alphabet, method)
+        taught = [window for window, own in zip(labelled, fold_of, strict=True) if own != fold]
+        model = learn(taught, alphabet, method, input=input)
         outcomes += _outcomes(model, [w for w, f in zip(labelled, fold_of, strict=True) if f == fold])[0]
         if progress:
             progress(done, len(held_out))
@@ -219,7 +225,7 @@ def _outcomes(
 ) -> tuple[list[Outcome], dict[str, list[bool]]]:
     """The outcomes, and for each label that the model lacks, whether its windows passed as known."""
     outcomes, strangers = [], defaultdict(list)
-    answers = classify(model, [window.symbols for window in windows], progress)
+    answers = classify(model, windows, progress)
     for window, answer in zip(windows, answers, strict=True):
         if truth := model.answers.get(_key(window)):
             outcomes.append(Outcome(window, truth, answer, model))

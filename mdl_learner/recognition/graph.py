@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
+from mdl_learner.measures.source import Floats
+
 
 @dataclass(frozen=True)
 class State:
     id: int
     name: str
     symbol: int | None  # the token, section or plain symbol that the state stands for, if there is just one
-    share: float  # of the time
+    share: float  # of the graph's weight
     start: bool = False
     final: bool = False
 
@@ -20,7 +22,20 @@ class Arc:
     symbol: int | None  # None reads nothing
     name: str
     probability: float  # given the source
-    share: float  # of all steps
+    share: float  # of the graph's weight
+    bits: float  # in a weighted machine, more than for behaviours in general, so that less than 0 is a saving
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A weighted machine's transition table, or the weightiest part of it."""
+
+    title: str
+    states: list[str]  # none if the machine has one measure, whose symbols are then its states
+    symbols: list[str]
+    bits: Floats  # with a row for each state, and a column for each symbol
+    ordered: bool  # the symbols are bands, each next to the one before
+    note: str  # what is left out
 
 
 @dataclass(frozen=True)
@@ -29,7 +44,7 @@ class Graph:
     arcs: list[Arc]
 
     def likely(self, max_arcs: int = 40) -> "Graph":
-        """The arcs most used and the states that they touch. Loops are kept with their states, for free."""
+        """The weightiest arcs and the states that they touch. Loops are kept with their states, for free."""
         ranked = sorted(self.arcs, key=lambda arc: (arc.symbol is not None, -arc.share))
         moves = [arc for arc in ranked if arc.source != arc.target]
         if len(moves) <= max_arcs:

@@ -10,19 +10,15 @@ import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.room import Room
-from mdl_learner.recognition.alphabet import describe, within
-from mdl_learner.recognition.concept import (
-    Bits,
-    Coder,
-    Concept,
-    Progress,
-    Symbols,
-    method_named,
-)
+from mdl_learner.measures.source import String
+from mdl_learner.recognition.alphabet import describe, string_of, within
+from mdl_learner.recognition.concept import Bits, Coder, Concept, Progress, method_named
 from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training, runs_of
 from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key
 
 CONNECTIVES = {"and": operator.and_, "or": operator.or_}
+SENTENCES = 4  # that are said of a behaviour
+INPUTS = ("motion", "tokens")
 MAX_SURPRISE = 3.0  # bits by which one reading can speak for `unknown`, so that a glitch does not
 
 
@@ -42,10 +38,10 @@ class Model:
     method: str
     training: Training
     learned: Mapping[str, Concept]
-    temperature: float = 1.0
-    patience: int | None = None  # readings; a longer stay in one symbol is no behaviour that was taught
+    motion: bool = False  # it reads positions, not symbols
     definitions: tuple[Definition, ...] = ()
     notes: tuple[str, ...] = ()  # what the user should know about the learning; not stored
+    doubted: Mapping[str, str] = field(default_factory=dict)  # the notes about single windows, by place
     concepts: dict[str, Concept] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -82,8 +78,8 @@ class Model:
     def readings(self) -> dict[str, int]:
         """How many training readings stand behind each behaviour."""
         counts = dict.fromkeys(self.learned, 0)
-        for lesson in self.training.lessons:
-            counts[lesson.behaviour] += len(lesson.symbols)
+        for window in self.training.windows:
+            counts[str(window.label)] += len(window.symbols)
         for definition in self.definitions:
             counts[definition.name] = sum(counts[member] for member in definition.members)
         return {name: counts[name] for name in self.concepts}
@@ -102,7 +98,35 @@ class Model:
                 answers |= {key: definition.name for key in answers if answers[key] in definition.members}
         return {key: name for key, name in answers.items() if name in self.concepts}
 
-    def idle(self, symbols: Symbols) -> list[tuple[int, int]]:
+    @cached_property
+    def patience(self) -> int | None:
+        """Readings in one symbol after which that is no behaviour that was taught."""
+        return None if self.motion else self.training.patience()
+
+    @cached_property
+    def on_tokens(self) -> "Model":
+        """The same behaviours, learned from the tokens that it was taught, for input that has no positions."""
+        if not self.motion:
+            return self
+        return induce(self.training, self.alphabet, self.method, False, self.definitions)
+
+    def reading(self, positions: bool) -> "Model":
+        """The model that decides about input with or without positions."""
+        return self if positions else self.on_tokens
+
+    def string(self, given: object) -> String:
+        """A window, a track or some symbols, checked and in the form that the coder takes."""
+        return string_of(given, self.alphabet, self.motion)
+
+    def sentences(self, behaviour: str, k: int = SENTENCES) -> list[str]:
+        """What sets a behaviour apart, in words."""
+        name = self.find(behaviour)
+        for definition in self.definitions:
+            if definition.name == name:
+                return [f"it is {f' {definition.connective} '.join(definition.members)}"]
+        return self.concepts[name].rules(k)
+
+    def idle(self, symbols: String) -> list[tuple[int, int]]:
         """The start and end of each stay that outlasts the model's patience."""
         if self.patience is None or len(symbols) <= self.patience:
             return []
@@ -144,7 +168,8 @@ class Columns:
 
     def with_unknown(self, bits: Bits) -> Bits:
         """A stream's costs, shaped (columns, readings), with a last row for `unknown`."""
-        return np.vstack([bits, np.maximum(bits.min(axis=0) - MAX_SURPRISE, self._ceiling)])
+        best = bits.min(axis=0)
+        return np.vstack([bits, np.clip(self._ceiling, best - MAX_SURPRISE, best + 1e3)])
 
 
 def learn(
@@ -154,45 +179,59 @@ def learn(
     base: Model | None = None,
     progress: Progress | None = None,
     definitions: Sequence[Definition] = (),
+    input: str | None = None,
 ) -> Model:
     """Induce a concept for each label. With `base`, the result is as if its windows had been given too.
 
-    The `definitions`, by default those of `base`, are rebuilt from the new concepts.
+    The `definitions`, by default those of `base`, are rebuilt from the new concepts. The `input` is motion
+    wherever there are positions, unless it is given as `tokens`.
     """
+    if input not in (None, *INPUTS):
+        raise InputError(f"the input is {' or '.join(INPUTS)}, not {input!r:.60}")
     if base:
         base.check_alphabet(alphabet, "adding to a model")
     method = method or (base.method if base else "weighted")
     definitions = definitions or (base.definitions if base else ())
     windows, combined = list(windows), {behaviour_key(definition.name) for definition in definitions}
     unteachable = dict.fromkeys(w for w in windows if behaviour_key(w.label or "") in combined)
-    training = (base.training if base else Training()).plus(w for w in windows if w not in unteachable)
+    training, copies = (base.training if base else Training()).plus(
+        w for w in windows if w not in unteachable
+    )
     if not training.behaviours:
         raise InputError("no labelled windows to learn from")
-    within(np.concatenate([lesson.symbols for lesson in training.lessons]), alphabet)
-    induced = method_named(method).induce(training, alphabet, progress or (lambda done, total: None))
-    doubted = [training.lessons[index] for index in induced.doubted]
-    kept = _buildable(definitions, training.behaviours)
-    notes = [
-        f"{window.place or 'a window'}: left out, since {window.label!r} is combined from other behaviours"
-        for window in unteachable
-    ]
+    within(np.concatenate([window.symbols for window in training.windows]), alphabet)
+    can_move = method != "paper" and isinstance(alphabet, Room) and training.has_motion
+    if input == "motion" and not can_move:
+        raise InputError("learning from motion needs the weighted method, and positions of every behaviour")
+    motion, kept = can_move and input != "tokens", _buildable(definitions, training.behaviours)
+    model = induce(training, alphabet, method, motion, kept, progress)
+    remarks = {w: f"left out, since {w.label!r} is combined from other behaviours" for w in unteachable}
+    notes = [f"{window.place or 'a window'}: {remark}" for window, remark in remarks.items()]
     notes += [
         f"{d.name!r} is no longer combined: a member has no windows" for d in definitions if d not in kept
     ]
-    notes += [
-        f"{lesson.place or 'a window'}: set aside, since it looks nothing like the other {lesson.behaviour!r}"
-        for lesson in doubted
-    ]
-    return Model(
-        alphabet,
-        method,
-        training,
-        induced.concepts,
-        induced.temperature,
-        training.patience(),
-        kept,
-        tuple(notes),
-    )
+    notes += [f"{copies:,} window(s) repeat others, and are taught once"] * bool(copies)
+    untracked = sum(window.positions is None for window in training.windows)
+    if motion and untracked:
+        notes.append(f"{untracked:,} window(s) have no positions, and serve only where there are none")
+    elif method != "paper" and not (motion or input) and untracked < len(training.windows):
+        notes.append("learned from tokens, since some behaviours have too few positions; record more of them")
+    return replace(model, notes=(*model.notes, *notes))
+
+
+def induce(
+    training: Training,
+    alphabet: Alphabet,
+    method: str,
+    motion: bool,
+    definitions: Sequence[Definition],
+    progress: Progress | None = None,
+) -> Model:
+    induced = method_named(method).induce(training, alphabet, motion, progress or (lambda done, total: None))
+    remarks = {**training.examples(motion).remarks, **induced.doubted} if method != "paper" else {}
+    notes = tuple(f"{window.place or 'a window'}: {remark}" for window, remark in remarks.items())
+    doubted = {window.place: remark for window, remark in remarks.items()}
+    return Model(alphabet, method, training, induced.concepts, motion, tuple(definitions), notes, doubted)
 
 
 def _buildable(definitions: Iterable[Definition], behaviours: Iterable[str]) -> tuple[Definition, ...]:
@@ -215,4 +254,4 @@ def combine(
         raise InputError("name at least two different behaviours to combine")
     name = (f" {connective} ".join(members) if new_name is None else new_name).strip()
     definition = Definition(name, connective, members, replaces)
-    return replace(model, definitions=(*model.definitions, definition), notes=())
+    return replace(model, definitions=(*model.definitions, definition), notes=(), doubted={})

@@ -1,20 +1,28 @@
 """The paper's automata behind the concept interface."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lab_common.errors import InputError
+from lab_common.room import Room
 from mdl_learner.paper.automaton import MAX_PRODUCT_ARCS, Automaton, Frontier
-from mdl_learner.recognition.alphabet import alphabet_size, symbol_name
-from mdl_learner.recognition.concept import Bits, Concept, Induced, Progress, Prototype, Symbols
+from mdl_learner.recognition.alphabet import alphabet_size, string_of, symbol_name
+from mdl_learner.recognition.concept import (
+    Bits,
+    Concept,
+    Induced,
+    Progress,
+    Prototype,
+    Reason,
+    Symbols,
+    number,
+)
 from mdl_learner.recognition.graph import Arc, Graph, State
-from mdl_learner.recognition.storage import number
 from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet
 
@@ -32,8 +40,20 @@ class PaperConcept(Concept):
     def coder(self, concepts: Sequence["PaperConcept"]) -> "PaperCoder":
         return PaperCoder([concept.automaton for concept in concepts])
 
-    def explains(self, bits: Bits, lengths: Symbols) -> NDArray[np.bool_]:
-        return np.isfinite(bits)
+    def string(self, given: object) -> Symbols:
+        return string_of(given, self.alphabet, motion=False)
+
+    def reasons(self, string: Symbols, rival: "PaperConcept") -> Iterable[Reason]:
+        """Each kind of move and stay, with what it saves in a stream."""
+        saved = np.concatenate(
+            [bits[:, 1] - bits[:, 0] for bits in self.coder([self, rival]).readings(string)]
+        )
+        steps = np.concatenate([[0], string[:-1] + 1], dtype=np.int64) << 32 | string
+        pairs, pair = np.unique(steps, return_inverse=True)
+        totals: dict[str, np.ndarray] = defaultdict(lambda: np.zeros(2))
+        for both, *total in zip(pairs.tolist(), np.bincount(pair), np.bincount(pair, saved), strict=True):
+            totals[_step_in_words(self.alphabet, (both >> 32) - 1, both & 0xFFFFFFFF)] += total
+        return [Reason(text, int(count), float(bits)) for text, (count, bits) in totals.items()]
 
     def prototypes(self, k: int) -> list[Prototype]:
         found: list[Any] = self.automaton.prototypes(k + 1)
@@ -62,9 +82,8 @@ class PaperConcept(Concept):
         drawn = []
         for source, symbol, target in arcs:
             chance, name = 2 ** -machine.price[source], symbol_name(self.alphabet, symbol)
-            drawn.append(
-                Arc(ids[source], ids[target], symbol, name, chance, chance * states[ids[source]].share)
-            )
+            share = chance * states[ids[source]].share
+            drawn.append(Arc(ids[source], ids[target], symbol, name, chance, share, machine.price[source]))
         return Graph(states, drawn)
 
     def __and__(self, other: "PaperConcept") -> "PaperConcept":
@@ -98,6 +117,18 @@ class PaperCoder:
         return map(self.readings, strings)
 
 
+def _step_in_words(alphabet: Alphabet, before: int, after: int) -> str:
+    if before < 0:
+        return f"starts in {symbol_name(alphabet, after)}"
+    if before == after:
+        return f"stays in {symbol_name(alphabet, after)}"
+    if not isinstance(alphabet, Room):
+        return f"moves from {symbol_name(alphabet, before)} to {symbol_name(alphabet, after)}"
+    name = alphabet.section_name
+    places = zip(alphabet.robots, *alphabet.sections([before, after]).tolist(), strict=True)
+    return " as ".join(f"{robot} moves from {name(a)} to {name(b)}" for robot, a, b in places if a != b)
+
+
 def _stream(automaton: Automaton, string: Symbols) -> Iterator[float]:
     anywhere: Frontier = dict.fromkeys(automaton.states, 0.0)
     frontier, spent = anywhere, 0.0
@@ -110,7 +141,7 @@ def _stream(automaton: Automaton, string: Symbols) -> Iterator[float]:
             yield RESTART_BITS
 
 
-def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induced:
+def induce(training: Training, alphabet: Alphabet, motion: bool, progress: Progress) -> Induced:
     from mdl_learner.paper import search
 
     concepts: dict[str, PaperConcept] = {}
@@ -122,7 +153,7 @@ def induce(training: Training, alphabet: Alphabet, progress: Progress) -> Induce
         except InputError as error:
             raise InputError(f"behaviour {name!r}: {error}") from None
         concepts[name] = PaperConcept(automaton, alphabet, sum(map(automaton.cost, strings)))
-    return Induced(concepts)
+    return Induced(concepts, {})
 
 
 def to_json(concepts: Mapping[str, PaperConcept]) -> dict[str, Any]:

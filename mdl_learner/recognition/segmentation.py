@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lab_common.room import GAP
-from mdl_learner.recognition.alphabet import checked
+from mdl_learner.measures.source import String
+from mdl_learner.recognition.alphabet import is_track
 from mdl_learner.recognition.concept import Bits, Progress, Symbols
 from mdl_learner.recognition.model import Model
 from mdl_learner.recordings import RATE, UNKNOWN, Window
@@ -27,56 +29,69 @@ class Segment(NamedTuple):
     behaviour: str
 
 
-def segment(model: Model, symbols: ArrayLike) -> list[Segment]:
-    """Segments that cover the readings. Gaps, and stretches that no behaviour explains, are UNKNOWN."""
-    symbols = np.asarray(symbols)
-    if not len(symbols):
+def segment(model: Model, string: ArrayLike | Window) -> list[Segment]:
+    """Segments that cover a window, a track or some symbols. Gaps, and what nothing explains, are UNKNOWN."""
+    if isinstance(string, Window):
+        return segment_runs(model, [replace(string, start=0)])
+    readings, tracked = np.asarray(string), is_track(string)
+    if not len(readings):
         return []
-    edges = [0, *(np.flatnonzero(np.diff(symbols == GAP)) + 1).tolist(), len(symbols)]
-    gaps = [Segment(start, end, UNKNOWN) for start, end in pairwise(edges) if symbols[start] == GAP]
-    runs = [
-        Window(symbols[start:end], start=start) for start, end in pairwise(edges) if symbols[start] != GAP
-    ]
-    return _joined(sorted(gaps + segment_runs(model, runs)))
+    missing = ~np.isfinite(readings).all(axis=(1, 2)) if tracked else readings == GAP
+    stretches = list(pairwise([0, *(np.flatnonzero(np.diff(missing)) + 1).tolist(), len(readings)]))
+    gaps = [Segment(start, end, UNKNOWN) for start, end in stretches if missing[start]]
+    runs = [(start, readings[start:end]) for start, end in stretches if not missing[start]]
+    return _joined(sorted(gaps + _segment(model.reading(tracked), runs) if runs else gaps))
 
 
 def segment_runs(model: Model, runs: Sequence[Window], progress: Progress | None = None) -> list[Segment]:
     """Segments that cover these unbroken runs, counting readings as the runs do."""
-    cuts = [_cut_at_idling(model, run) for run in runs]
-    strings = [checked(stretch.symbols, model.alphabet) for _, moving in cuts for stretch in moving]
-    costs = model.columns.coder.streams(strings)
+    return [
+        found
+        for tracked, alike in groupby(runs, is_track)
+        for found in _segment(
+            model.reading(tracked),
+            [(run.start, run) for run in alike],
+            lambda done: progress and progress(done, runs[-1].end),
+        )
+    ]
+
+
+def _segment(
+    model: Model, runs: Sequence[tuple[int, object]], reached: Callable[[int], object] = lambda done: None
+) -> list[Segment]:
+    """Each run comes with the number of its first reading."""
+    cuts = [_cut_at_idling(model, start, model.string(run)) for start, run in runs]
+    costs = model.columns.coder.streams([string for _, moving in cuts for _, string in moving])
     segments = []
     for found, moving in cuts:
-        for stretch in moving:
-            found += _segment_stretch(
-                model, stretch, next(costs), lambda done: progress and progress(done, runs[-1].end)
-            )
+        for start, string in moving:
+            found += _segment_stretch(model, start, len(string), next(costs), reached)
         segments += _joined(sorted(found))
     return segments
 
 
-def _cut_at_idling(model: Model, run: Window) -> tuple[list[Segment], list[Window]]:
+def _cut_at_idling(model: Model, first: int, run: String) -> tuple[list[Segment], list[tuple[int, String]]]:
     """The stays that are too long for any behaviour, and the stretches between them."""
-    idle = model.idle(run.symbols)
-    between = pairwise([(0, 0), *idle, (len(run.symbols), 0)])
+    idle = model.idle(run)
+    between = pairwise([(0, 0), *idle, (len(run), 0)])
     return (
-        [Segment(run.start + start, run.start + end, UNKNOWN) for start, end in idle],
-        [Window(run.symbols[a:b], start=run.start + a) for (_, a), (b, _) in between if a < b],
+        [Segment(first + start, first + end, UNKNOWN) for start, end in idle],
+        [(first + a, run[a:b]) for (_, a), (b, _) in between if a < b],
     )
 
 
 def _segment_stretch(
-    model: Model, stretch: Window, costs: Iterable[Bits], reached: Callable[[int], object]
+    model: Model, start: int, length: int, costs: Iterable[Bits], reached: Callable[[int], object]
 ) -> list[Segment]:
     columns, behaviours = model.columns, model.behaviours
     names = [*(behaviours[owner] for owner in columns.owner), UNKNOWN]
-    naming = np.append(columns.price, UNKNOWN_BITS) * model.temperature
-    switch = (SWITCH_BITS + math.log2(len(behaviours))) * model.temperature
-    step = 1 if len(stretch.symbols) <= LONG_RUN else int(RATE)
+    naming = np.append(columns.price, UNKNOWN_BITS)
+    switch = SWITCH_BITS + math.log2(len(behaviours))
+    step = 1 if length <= LONG_RUN else int(RATE)
     edges: list[Symbols] = []  # the readings at which a switch may fall
 
     def blocks() -> Iterator[Bits]:
-        done = stretch.start
+        done = start
         for bits in costs:
             places = np.arange(0, len(bits), step)
             edges.append(done + places)
@@ -87,7 +102,7 @@ def _segment_stretch(
             reached(done)
 
     found = cheapest(blocks(), naming, switch)
-    at = np.concatenate([*edges, [stretch.end]])
+    at = np.concatenate([*edges, [start + length]])
     return _without_glitches([Segment(int(at[a]), int(at[b]), names[column]) for a, b, column in found])
 
 

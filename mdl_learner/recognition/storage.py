@@ -1,6 +1,7 @@
 """Models as JSON that a person can read."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -9,31 +10,42 @@ from lab_common.errors import InputError
 from lab_common.files import check_format
 from lab_common.outputs import MODEL, write_output
 from lab_common.room import Room
-from mdl_learner.recognition.alphabet import alphabet_size
 from mdl_learner.recognition.concept import method_named
-from mdl_learner.recognition.model import Definition, Model
+from mdl_learner.recognition.model import SENTENCES, Definition, Model, induce
 from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet
 from mdl_learner.recordings.dataset import room_from
 
 FORMAT = "induction_lab model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 256_000_000
 
 
-def save(model: Model, path: Path) -> None:
+def to_json(model: Model) -> dict[str, Any]:
+    """All of the model but what it was taught."""
     alphabet = model.alphabet
-    stored = {
-        "format": FORMAT,
-        "version": VERSION,
+    return {
         "method": model.method,
         **({"room": asdict(alphabet)} if isinstance(alphabet, Room) else {"symbols": alphabet}),
-        "temperature": model.temperature,
-        "patience": model.patience,
         **method_named(model.method).to_json(model.learned),
         "combined": [asdict(definition) for definition in model.definitions],
-        "training": model.training.to_json(),
     }
+
+
+def model_json(model: Model, names: Sequence[str]) -> dict[str, Any]:
+    """What `show --json` prints: the model without its training, and these behaviours with their sentences."""
+    shown = to_json(model)
+    wanted = {*names, *(member for definition in model.definitions for member in definition.members)}
+    shown["behaviours"] = {
+        name: {"sentences": model.learned[name].rules(SENTENCES), **entry}
+        for name, entry in shown["behaviours"].items()
+        if name in wanted
+    }
+    return {"format": f"{FORMAT} shown", "version": VERSION, **shown}
+
+
+def save(model: Model, path: Path) -> None:
+    stored = {"format": FORMAT, "version": VERSION, **to_json(model), "training": model.training.to_json()}
     text = _dump(stored) + "\n"
     if len(text.encode()) > MAX_BYTES:
         raise InputError(f"{path}: the model would be larger than the limit of {MAX_BYTES:,} bytes")
@@ -54,30 +66,24 @@ def load(path: Path) -> Model:
         return _model(stored, path)
     except KeyError as error:
         raise InputError(f"{path}: damaged model: {error!s:.80} is missing or unknown") from None
-    except (ValueError, TypeError, AttributeError, OverflowError) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError, IndexError) as error:
         raise InputError(f"{path}: damaged model: {error!s:.200}") from None
-
-
-def number(value: Any, what: str, low: float = 0, high: float = 1e15) -> float:
-    """A stored number, or a ValueError."""
-    if type(value) not in (int, float) or not low <= value <= high:
-        raise ValueError(f"{what} is {value!r:.40}, not a number from {low:g} to {high:g}")
-    return float(value)
 
 
 def _model(stored: dict[str, Any], path: Path) -> Model:
     alphabet = _alphabet(stored)
-    training = Training.from_json(stored["training"], alphabet_size(alphabet), path)
+    training = Training.from_json(stored["training"], alphabet, path)
     if not training.behaviours or set(stored["behaviours"]) != set(training.behaviours):
         raise ValueError("its behaviours are not those of its training strings")
-    learned = method_named(stored["method"]).from_json(stored, training, alphabet)
     definitions = tuple(
         Definition(entry["name"], entry["connective"], tuple(entry["members"]), bool(entry["replaces"]))
         for entry in stored["combined"]
     )
-    temperature = number(stored["temperature"], "the temperature", 0.01, 1000)
-    patience = None if stored["patience"] is None else int(number(stored["patience"], "the patience", 1))
-    return Model(alphabet, stored["method"], training, learned, temperature, patience, definitions)
+    method = stored["method"]
+    if stored["version"] == 1 and method == "weighted":  # its machines are of another kind
+        return induce(training, alphabet, method, False, definitions)
+    learned = method_named(method).from_json(stored, training, alphabet)
+    return Model(alphabet, method, training, learned, stored.get("input") == "motion", definitions)
 
 
 def _alphabet(stored: dict[str, Any]) -> Alphabet:

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from string import ascii_uppercase
+from textwrap import indent, wrap
 
 import numpy as np
 
 from mdl_learner.recognition.alphabet import describe, symbol_name
 from mdl_learner.recognition.classification import Explanation, classify
+from mdl_learner.recognition.concept import Prototype
 from mdl_learner.recognition.evaluation import Evaluation
-from mdl_learner.recognition.graph import Graph
+from mdl_learner.recognition.graph import Graph, Table
 from mdl_learner.recognition.model import Model
 from mdl_learner.recognition.segmentation import Segment
 from mdl_learner.recognition.training import runs_of
@@ -16,6 +19,18 @@ from mdl_learner.recordings import RATE, Alphabet, Window
 from mdl_learner.recordings.dataset import seconds_into
 
 MAX_LISTED = 10
+ARCS = 40  # of the paper's automaton, unless the user says
+WIDTH = 100
+PAPER_LEGEND = (
+    "An arc reads one of its symbols, and ε reads nothing. In a picture, a start state has a heavy outline, "
+    "and a final state a double one."
+)
+WEIGHTED_LEGEND = (
+    "A weight is the bits that one reading costs, more than for behaviours in general, so a weight below 0 "
+    "speaks for the behaviour. A machine of one measure has a state for each of its bands, and every arc into "
+    "a state has that state's weight. In a table, the row is the state after the last reading, and the column "
+    "is what is read now. A window's weights are added up and divided by the root of its length."
+)
 
 # Control characters, what XML forbids, and what would reverse the text around it.
 _UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -35,26 +50,58 @@ def summary_text(model: Model) -> str:
     return table([("behaviour", "readings", "minutes", "model bits", "data bits"), *rows])
 
 
-def model_text(model: Model, names: Sequence[str] | None = None, k: int = 3, max_arcs: int = 40) -> str:
-    """Each behaviour's rules, likely arcs and k prototypes."""
-    lines = [f"Method {model.method}, for {describe(model.alphabet)}", "", summary_text(model)]
+def legend(model: Model) -> str:
+    """How to read the model's automata."""
+    return PAPER_LEGEND if model.method == "paper" else WEIGHTED_LEGEND
+
+
+def weight_text(bits: float) -> str:
+    return f"{bits:+.2f}" if round(bits, 2) else "0"
+
+
+def model_text(
+    model: Model, names: Sequence[str] | None = None, k: int = 3, max_arcs: int | None = None
+) -> str:
+    """Each behaviour's sentences, k prototypes, and weightiest machines."""
+    reads = "motion in " * model.motion + describe(model.alphabet)
+    lines = [f"Method {model.method}, for {reads}", "", summary_text(model), "", *wrap(legend(model), WIDTH)]
     for name in map(model.find, names or model.behaviours):
         concept = model.concepts[name]
-        lines += ["", printable(name)]
-        if rules := concept.rules(5):
-            lines += ["  Sets it apart:", *(f"    {printable(rule)}" for rule in rules)]
-        for part, graph in (concept.parts() or {"the automaton": concept.graph()}).items():
-            lines += [f"  Arcs of {part}:", *(f"    {line}" for line in _arc_lines(graph.likely(max_arcs)))]
+        lines += ["", printable(name), *(printable(f"  - {sentence}") for sentence in model.sentences(name))]
         prototypes = concept.prototypes(k)
-        lines += ["  Prototypes:"] if prototypes else ["  No string is in its language."] * bool(k)
-        for prototype, answer in zip(
-            prototypes, classify(model, [p.symbols for p in prototypes]), strict=True
-        ):
+        lines += ["  Prototypes:"] if prototypes else ["  It has no good example."] * bool(k)
+        for prototype, answer in zip(prototypes, classify(model, prototypes), strict=True):
             good = answer.bits[name] <= min(answer.bits.values())
             verdict = "a good example" if good else f"cheaper as {answer.behaviour}"
-            string = string_text(model.alphabet, prototype.symbols)
-            lines.append(printable(f"    {prototype.bits:5.1f} bits  {string}  ({verdict})"))
+            lines.append(
+                printable(f"    {prototype.bits:5.1f} bits  {_example(model, prototype)}  ({verdict})")
+            )
+        if tables := concept.tables(max_arcs):
+            lines += wrap(concept.shown(), WIDTH, initial_indent="  ", subsequent_indent="  ")
+            lines += [f"    {line}" for n, each in enumerate(tables, 1) for line in _table_lines(n, each)]
+        else:
+            lines += [
+                "  Arcs:",
+                *(f"    {line}" for line in _arc_lines(concept.graph().likely(max_arcs or ARCS))),
+            ]
     return "\n".join(lines)
+
+
+def _example(model: Model, prototype: Prototype) -> str:
+    if prototype.positions is None:
+        return string_text(model.alphabet, prototype.symbols)
+    return f"{len(prototype.symbols) / RATE:g} s of {prototype.place or 'a window'}"
+
+
+def _table_lines(number: int, machine: Table) -> list[str]:
+    heading = printable(f"{number}. {machine.title}" + f" ({machine.note})" * bool(machine.note))
+    weights = [list(map(weight_text, row)) for row in machine.bits.tolist()]
+    if not machine.states:
+        return [heading, *indent(table(zip(machine.symbols, weights[0], strict=True)), "   ").splitlines()]
+    letters = ascii_uppercase[: len(machine.symbols)]
+    key = "; ".join(f"{letter}: {symbol}" for letter, symbol in zip(letters, machine.symbols, strict=True))
+    rows = [("", *letters), *((state, *row) for state, row in zip(machine.states, weights, strict=True))]
+    return [heading, *indent("\n".join([*wrap(printable(key), WIDTH), table(rows)]), "   ").splitlines()]
 
 
 def evaluation_text(evaluation: Evaluation) -> str:

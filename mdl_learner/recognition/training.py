@@ -1,100 +1,173 @@
-"""The strings that a model was taught, kept with it so that it can be taught more."""
+"""The windows that a model was taught, kept with it so that it can be taught more."""
 
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lab_common.errors import InputError
-from mdl_learner.recordings import UNKNOWN, Window, behaviour_key
+from lab_common.room import Room
+from mdl_learner.measures.source import Floats, Ints, String
+from mdl_learner.recognition.alphabet import alphabet_size
+from mdl_learner.recordings import RATE, UNKNOWN, Alphabet, Window, behaviour_key
+from mdl_learner.recordings.copies import EDGE, originals
 from mdl_learner.recordings.dataset import MAX_READINGS
 
 MAX_BEHAVIOURS = 256
 MIN_PATIENCE = 100  # readings
+ENOUGH_MOTION = 300  # readings with positions, which teach more than any number of tokens
+OVERLONG = 4  # a window of this many times the usual length for its behaviour was probably left open
+MIN_OVERLONG = 1200  # readings; four minutes is no accident
 
 _RUNS = re.compile(r"\d{1,10}\*[1-9]\d{0,8}(?: \d{1,10}\*[1-9]\d{0,8})*+", re.ASCII)
 
 
-@dataclass(frozen=True, eq=False)
-class Lesson:
-    behaviour: str
-    recording: int  # lessons from one recording share it
-    symbols: NDArray[np.int32]
-    place: str = ""
+class Examples(NamedTuple):
+    """The windows as a learner takes them, with an entry for each string."""
+
+    strings: list[String]
+    windows: list[Window]
+    behaviours: Ints
+    recordings: Ints
+    weights: Floats
+    remarks: dict[Window, str]  # on the windows that do not count in full
 
 
 class Training:
-    """A stored model's lessons are unpacked only when something needs them."""
+    """A stored model's windows are unpacked only when something needs them."""
 
-    def __init__(self, behaviours: Iterable[str] = (), lessons: Callable[[], list[Lesson]] = list) -> None:
+    def __init__(self, behaviours: Iterable[str] = (), windows: Callable[[], list[Window]] = list) -> None:
         self.behaviours = tuple(behaviours)
-        self._unpack = lessons
+        self._unpack = windows
+        self._examples: dict[bool, Examples] = {}
 
     @cached_property
-    def lessons(self) -> list[Lesson]:
+    def windows(self) -> list[Window]:
+        """Each is labelled in the model's spelling, and its recording is named by a number."""
         return self._unpack()
 
-    def strings(self, behaviour: str) -> list[NDArray[np.int32]]:
-        return [lesson.symbols for lesson in self.lessons if lesson.behaviour == behaviour]
+    @cached_property
+    def has_motion(self) -> bool:
+        """Whether every behaviour has positions for half of its readings, or for enough of them."""
+        wanted, tracked = dict.fromkeys(self.behaviours, 0.0), dict.fromkeys(self.behaviours, 0)
+        for window in self.windows:
+            wanted[str(window.label)] += len(window.symbols) / 2
+            tracked[str(window.label)] += len(window.symbols) * (window.positions is not None)
+        return all(tracked[name] >= min(wanted[name], ENOUGH_MOTION) for name in self.behaviours)
 
-    def plus(self, windows: Iterable[Window]) -> "Training":
-        """These lessons and the labelled windows, less any that repeats a lesson."""
+    def strings(self, behaviour: str) -> list[NDArray[np.int32]]:
+        return [window.symbols for window in self.windows if window.label == behaviour]
+
+    def plus(self, windows: Iterable[Window]) -> tuple["Training", int]:
+        """These windows and the labelled ones given, less any copy; and how many copies there were."""
         names = {behaviour_key(name): name for name in self.behaviours}
-        taught = {(lesson.behaviour, lesson.symbols.tobytes()) for lesson in self.lessons}
-        first = max((lesson.recording for lesson in self.lessons), default=-1) + 1
+        new = [w for w in windows if behaviour_key(w.label or "") not in ("", UNKNOWN) and len(w.symbols)]
+        first = max((int(window.recording) for window in self.windows), default=-1) + 1
         recordings: dict[object, int] = {}
-        lessons = list(self.lessons)
-        for window in windows:
-            key = behaviour_key(window.label or "")
-            if key not in ("", UNKNOWN) and len(window.symbols):
-                name = names.setdefault(key, str(window.label).strip())
-                symbols = np.asarray(window.symbols, np.int32)
-                if not taught or (name, symbols.tobytes()) not in taught:
-                    recording = recordings.setdefault(window.recording or window, first + len(recordings))
-                    lessons.append(Lesson(name, recording, symbols, window.place))
+        kept = list(self.windows)
+        for window in _without_copies(self.windows, new):
+            name = names.setdefault(behaviour_key(str(window.label)), str(window.label).strip())
+            recording = recordings.setdefault(window.recording or window, first + len(recordings))
+            symbols = np.asarray(window.symbols, np.int32)
+            kept.append(Window(symbols, name, str(recording), place=window.place, positions=window.positions))
         if len(names) > MAX_BEHAVIOURS:
             raise InputError(f"{len(names):,} different labels are more than the limit of {MAX_BEHAVIOURS}")
-        if sum(len(lesson.symbols) for lesson in lessons) > MAX_READINGS:
+        if sum(len(window.symbols) for window in kept) > MAX_READINGS:
             raise InputError(f"more than the limit of {MAX_READINGS:,} readings to learn from")
-        return Training(sorted(names.values()), lambda: lessons)
+        return Training(sorted(names.values()), lambda: kept), len(self.windows) + len(new) - len(kept)
+
+    def examples(self, motion: bool) -> Examples:
+        """The tracks or the symbols. An overlong window loses its parked end, and cannot outweigh the rest."""
+        if motion not in self._examples:
+            usable = [window for window in self.windows if not motion or window.positions is not None]
+            number = {name: index for index, name in enumerate(self.behaviours)}
+            behaviours = np.array([number[str(window.label)] for window in usable])
+            strings: list[Any] = [window.positions if motion else window.symbols for window in usable]
+            lengths, weights, remarks = np.array(list(map(len, strings))), np.ones(len(usable)), {}
+            for index in np.flatnonzero(lengths > MIN_OVERLONG).tolist():
+                fellows = np.flatnonzero(
+                    (behaviours == behaviours[index]) & (np.arange(len(usable)) != index)
+                )
+                usual = float(np.median(lengths[fellows])) if len(fellows) else np.inf
+                if lengths[index] > OVERLONG * usual:
+                    ordinary = [
+                        usable[other].symbols for other in fellows if lengths[other] <= OVERLONG * usual
+                    ]
+                    strings[index] = strings[index][: _until_parked(usable[index].symbols, ordinary)]
+                    weights[index] = min(1.0, max(2 * usual, MIN_OVERLONG / OVERLONG) / len(strings[index]))
+                    minutes = lengths[index] / RATE / 60, weights[index] * len(strings[index]) / RATE / 60
+                    remarks[usable[index]] = (
+                        f"it lasts {minutes[0]:.0f} min, far longer than the other {usable[index].label!r}, so it counts as {minutes[1]:.1f} min; "
+                        "was its label left open?"
+                    )
+            recordings = np.array([int(window.recording) for window in usable])
+            self._examples[motion] = Examples(strings, usable, behaviours, recordings, weights, remarks)
+        return self._examples[motion]
+
+    def excerpts(self, readings: int, most: int, motion: bool) -> dict[str, list[Window]]:
+        """Up to `most` of each behaviour, spread evenly over its examples, and none over `readings` long."""
+        examples, found = self.examples(motion), {}
+        for index, name in enumerate(self.behaviours):
+            places = [
+                (own, start)
+                for own in np.flatnonzero(examples.behaviours == index).tolist()
+                for start in range(0, max(1, len(examples.strings[own]) - readings + 1), readings)
+            ]
+            chosen = [(examples.windows[own], start) for own, start in places[:: len(places) // most + 1]]
+            found[name] = [excerpt(window, start, start + readings, motion) for window, start in chosen]
+        return found
 
     def patience(self) -> int | None:
         """Twice the longest stay; None if standing still was taught, as some string that never changes."""
-        longest = 0
-        for lesson in self.lessons:
-            lengths = runs_of(lesson.symbols)[1]
-            if len(lengths) == 1 and lengths[0] >= MIN_PATIENCE // 2:
-                return None
-            longest = max(longest, int(lengths.max()))
-        return max(MIN_PATIENCE, 2 * longest)
+        stays = [runs_of(string)[1] for string in self.examples(motion=False).strings]
+        if any(len(lengths) == 1 and lengths[0] >= MIN_PATIENCE // 2 for lengths in stays):
+            return None
+        return max(MIN_PATIENCE, 2 * max(int(lengths.max()) for lengths in stays))
 
     def to_json(self) -> list[list[Any]]:
-        return [[lesson.behaviour, lesson.recording, _pack(lesson.symbols)] for lesson in self.lessons]
+        return [
+            [window.label, int(window.recording), _pack(window.symbols), *_packed_positions(window)]
+            for window in self.windows
+        ]
 
     @classmethod
-    def from_json(cls, stored: Any, symbol_count: int, source: object) -> "Training":
-        for number, (behaviour, recording, runs) in enumerate(stored, 1):
+    def from_json(cls, stored: Any, alphabet: Alphabet, source: object) -> "Training":
+        for number, (behaviour, recording, runs, *_) in enumerate(stored, 1):
             if not (isinstance(behaviour, str) and type(recording) is int and 0 <= recording < 2**31):
                 raise ValueError(f"training string {number} lacks a behaviour and a recording's number")
             if not _RUNS.fullmatch(runs):
                 raise ValueError(f"training string {number} is not a list of symbol*count")
 
-        def unpack() -> list[Lesson]:
-            lessons, total = [], 0
-            for number, (behaviour, recording, runs) in enumerate(stored, 1):
+        def unpack() -> list[Window]:
+            windows, total = [], 0
+            for number, (behaviour, recording, runs, *track) in enumerate(stored, 1):
+                place = f"{source}: training string {number}"
                 symbols, counts = np.array(runs.replace("*", " ").split(), np.int64).reshape(-1, 2).T
                 total += counts.sum()
-                if symbols.max() >= symbol_count or total > MAX_READINGS:
-                    raise InputError(f"{source}: damaged model: training string {number} is out of range")
-                place = f"{source}: training string {number}"
-                lessons.append(Lesson(behaviour, recording, symbols.astype(np.int32).repeat(counts), place))
-            return lessons
+                try:
+                    if symbols.max() >= alphabet_size(alphabet) or total > MAX_READINGS:
+                        raise ValueError
+                    positions = _unpacked_positions(track[0], counts.sum(), alphabet) if track else None
+                except (ValueError, TypeError):
+                    raise InputError(
+                        f"{source}: damaged model: training string {number} is out of range"
+                    ) from None
+                string = symbols.astype(np.int32).repeat(counts)
+                windows.append(Window(string, behaviour, str(recording), place=place, positions=positions))
+            return windows
 
-        return cls(sorted({behaviour for behaviour, _, _ in stored}), unpack)
+        return cls(sorted({entry[0] for entry in stored}), unpack)
+
+
+def excerpt(window: Window, start: int, end: int, with_positions: bool = True) -> Window:
+    positions = window.positions[start:end] if with_positions and window.positions is not None else None
+    place = f"{window.place}, {start / RATE:g} s in" if start and window.place else window.place
+    return replace(window, symbols=window.symbols[start:end], positions=positions, place=place)
 
 
 def runs_of(symbols: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
@@ -103,8 +176,55 @@ def runs_of(symbols: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     return symbols[edges[:-1]], edges[1:] - edges[:-1]
 
 
+def _without_copies(taught: Sequence[Window], new: Sequence[Window]) -> list[Window]:
+    """Short or still strings may agree by chance, so within one input they are no copies of each other."""
+    both = [*taught, *new]
+    firsts = originals((str(window.label), window.symbols) for window in both)
+    sources: dict[tuple[str, bytes], str | None] = {}
+    kept = []
+    for index, window in enumerate(both):
+        exact = window.symbols.astype(np.int32) if window.positions is None else window.positions
+        source = window.source if index >= len(taught) else None
+        repeated = sources.setdefault((behaviour_key(str(window.label)), exact.tobytes()), source) != source
+        if index >= len(taught) and not repeated and not _is_replay(window, both[firsts[index]]):
+            kept.append(window)
+    return kept
+
+
+def _is_replay(window: Window, original: Window) -> bool:
+    """Whether a window whose tokens repeat another's is that one again, and adds nothing."""
+    if window is original or (window.positions is not None and original.positions is None):
+        return False
+    if window.positions is None or original.positions is None:
+        return len(window.symbols) >= max(MIN_PATIENCE, len(original.symbols) - 2 * EDGE)
+    middle = window.positions[len(window.positions) // 2]
+    return bool(np.isclose(original.positions, middle, rtol=0, atol=1e-6).all(axis=(1, 2)).any())
+
+
+def _until_parked(symbols: Ints, ordinary: Sequence[Ints]) -> int:
+    """The readings before the first stay that is far longer than any in the ordinary windows."""
+    stays = [runs_of(string)[1] for string in ordinary]
+    if not stays or any(len(own) == 1 for own in stays):  # the behaviour may be to stand still
+        return len(symbols)
+    longest, own = max(int(lengths.max()) for lengths in stays), runs_of(symbols)[1]
+    parked = np.flatnonzero(own > max(MIN_PATIENCE, OVERLONG * longest))
+    return max(1, int(own[: parked[0]].sum())) if len(parked) else len(symbols)
+
+
 def _pack(symbols: NDArray[np.int32]) -> str:
     values, counts = runs_of(symbols)
     return " ".join(
         [f"{value}*{count}" for value, count in zip(values.tolist(), counts.tolist(), strict=True)]
     )
+
+
+def _packed_positions(window: Window) -> list[str]:
+    return [] if window.positions is None else [b64encode(window.positions.astype("<f8").tobytes()).decode()]
+
+
+def _unpacked_positions(text: str, readings: int, alphabet: Alphabet) -> NDArray[np.float64]:
+    robots = len(alphabet.robots) if isinstance(alphabet, Room) else 0
+    positions = np.frombuffer(b64decode(text), "<f8").reshape(readings, robots, 2)
+    if not robots or not np.isfinite(positions).all():
+        raise ValueError
+    return positions

@@ -1,1 +1,1 @@
-"""The default method: each behaviour is a product of small automata whose arcs are weighted by counts."""
+"""The default method: a behaviour is a product of small weighted automata, over any source of symbols."""

@@ -1,144 +1,179 @@
-"""Concepts that are products of weighted machines, and unions of those."""
+"""Concepts that are products of weighted machines, and their `and` and `or`."""
 
-import math
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import chain, islice, zip_longest
 
 import numpy as np
 
 from lab_common.errors import InputError
-from lab_common.room import Room
-from mdl_learner.recognition.alphabet import alphabet_size, symbol_name
-from mdl_learner.recognition.concept import Coder, Concept, Prototype
-from mdl_learner.recognition.graph import Arc, Graph, State
-from mdl_learner.recordings import Alphabet
-from mdl_learner.weighted.calibration import SETTLED, Usual
-from mdl_learner.weighted.code import WeightedCoder, Weights
-from mdl_learner.weighted.haunts import Haunts
-from mdl_learner.weighted.history import Flags, Floats, History, Ints
-from mdl_learner.weighted.outline import Outline
-from mdl_learner.weighted.questions import Scheme
+from mdl_learner.measures.source import Floats, Source, String
+from mdl_learner.recognition.alphabet import string_of
+from mdl_learner.recognition.concept import Concept, Prototype, Reason
+from mdl_learner.recognition.graph import Graph, Table
+from mdl_learner.recognition.training import Training
+from mdl_learner.recordings import Alphabet, Window
+from mdl_learner.weighted import graphs, words
+from mdl_learner.weighted.code import Product, WeightedCoder
+from mdl_learner.weighted.machine import Machine
 
 MAX_ALTERNATIVES = 64
-CHANCE_BITS = 5.0  # random symbols save this much on the uniform code once in 32 times at most
-MIN_RULE_BITS = 0.4  # a weaker weight is not worth telling
-RULE_READINGS = 50_000  # that are searched for a concept's weightiest states
+SHOWN = 8  # machines of a behaviour; a person reads no more
+EXCERPTS = 200  # of each behaviour, among which its prototypes are sought and its sentences are counted
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Family:
     """What the concepts of one model have in common."""
 
     alphabet: Alphabet
-    scheme: Scheme
-    shared: Sequence[Weights]
+    source: Source
+    training: Training
+    shared: Sequence[Machine]  # behaviours in general; a concept's own machines say how it differs
+    members: dict[str, "Behaviour"] = field(default_factory=dict)
 
+    @property
+    def motion(self) -> bool:
+        return self.source.kind == "motion"
 
-@dataclass(eq=False)
-class WeightedConcept(Concept):
-    family: Family
-    own: Sequence[Weights]
-    haunts: Haunts
-    usual: Usual
-    model_bits: float
-    data_bits: float
-    strings: Callable[[], Sequence[Ints]]  # that it was taught
-    members: tuple["WeightedConcept", ...] = ()  # of which it is the `and`
-
-    def __post_init__(self) -> None:
-        self.alphabet = self.family.alphabet
-        self._uniform = math.log2(alphabet_size(self.alphabet))
-        self.ceiling = float(self.usual.limit(np.array(SETTLED))) / SETTLED
+    def string(self, window: Window) -> String:
+        return string_of(window, self.alphabet, self.motion)
 
     @cached_property
-    def outline(self) -> Outline:
-        return (
-            self.members[0].outline & self.members[1].outline if self.members else Outline.of(self.strings())
+    def excerpts(self) -> dict[str, list[Window]]:
+        readings = self.source.pieces[1] * 2 // (5 if self.motion else 3)
+        return self.training.excerpts(readings, EXCERPTS, self.motion)
+
+    @cached_property
+    def excerpt_bits(self) -> dict[str, Floats]:
+        """What each behaviour's excerpts cost as each member."""
+        members = list(self.members.values())
+        coder = members[0].coder(members)
+        return {name: coder.strings(list(map(self.string, own))) for name, own in self.excerpts.items()}
+
+    @cached_property
+    def agreement(self) -> float:
+        """The share of the excerpts on which each behaviour's SHOWN machines give the whole model's answer."""
+        leading = [b.product._replace(machines=b.product.machines[:SHOWN]) for b in self.members.values()]
+        coder = WeightedCoder(self.source, (), leading, list(np.arange(len(leading))[:, None]))
+        partial = coder.strings([self.string(window) for own in self.excerpts.values() for window in own])
+        return float(
+            np.mean(partial.argmin(axis=1) == np.vstack([*self.excerpt_bits.values()]).argmin(axis=1))
         )
 
-    def coder(self, concepts: Sequence["WeightedConcept"]) -> WeightedCoder:
-        own, haunts = [concept.own for concept in concepts], [concept.haunts for concept in concepts]
-        return WeightedCoder(self.family.scheme, self.family.shared, own, haunts)
 
-    def explains(self, bits: Floats, lengths: Ints) -> Flags:
-        """No dearer than is usual; and, if the behaviour is far from random, cheaper than random."""
-        limit = self.usual.limit(lengths)
-        if self.usual.rate < self._uniform / 2:
-            limit = np.minimum(limit, np.maximum(lengths * self._uniform - CHANCE_BITS, 3 * self._uniform))
-        return bits <= limit
+class WeightedConcept(Concept):
+    family: Family
+    factors: Sequence["Behaviour"]  # of which it is the `and`; a learned behaviour is its own only one
+
+    def string(self, given: object) -> String:
+        return string_of(given, self.alphabet, self.family.motion)
+
+    def coder(self, concepts: Sequence["WeightedConcept"]) -> WeightedCoder:
+        used = list(dict.fromkeys(factor for concept in concepts for factor in concept.factors))
+        members = [np.array([used.index(factor) for factor in concept.factors]) for concept in concepts]
+        return WeightedCoder(self.family.source, self.family.shared, [b.product for b in used], members)
 
     def prototypes(self, k: int) -> list[Prototype]:
-        coder = self.coder([self])
-        return self.outline.prototypes(k, lambda strings: coder.strings(strings)[:, 0])
+        """Training excerpts that are good examples by the widest margins, from different recordings first."""
+        family, own = self.family, {factor.name for factor in self.factors}
+        inside = np.array([name in own for name in family.members])
+        windows = [window for name in sorted(own) for window in family.excerpts[name]]
+        costs = np.concatenate([family.excerpt_bits[name] for name in sorted(own)])
+        bits = costs[:, inside].max(axis=1) - np.log2(len(own))
+        rivals = costs if len(own) > 1 else costs[:, ~inside]
+        margin = rivals.min(axis=1) - bits if rivals.size else 1 / (1 + np.abs(bits - np.median(bits)))
+        ranked = [index for index in np.argsort(-margin).tolist() if margin[index] > 0]
+        firsts = {windows[index].recording: index for index in reversed(ranked)}
+        varied = sorted(ranked, key=lambda index: index not in firsts.values())
+        distinct = {family.string(windows[index]).tobytes(): index for index in varied}
+        found = [
+            Prototype(
+                tuple(windows[i].symbols.tolist()), float(bits[i]), windows[i].positions, windows[i].place
+            )
+            for i in islice(distinct.values(), k)
+        ]
+        return sorted(found, key=lambda prototype: prototype.bits)
 
-    def graph(self) -> Graph:
-        return self.outline.graph(partial(symbol_name, self.alphabet))
-
-    def parts(self) -> dict[str, Graph]:
-        room = self.alphabet
-        if not isinstance(room, Room):
-            return {}
-        tokens = list(self.outline.stays)
-        return {
-            robot: self.outline.graph(room.section_name, dict(zip(tokens, sections, strict=True)).__getitem__)
-            for robot, sections in zip(room.robots, room.sections(tokens).T.tolist(), strict=True)
-        }
-
-    def rules(self, k: int) -> list[str]:
-        """Of each machine, the state whose weight bears most on the training strings."""
-        history = History([string[:RULE_READINGS] for string in self.strings()[: RULE_READINGS // SETTLED]])
-        found = []
-        for asked in self.family.scheme.ask(history, np.arange(min(len(history.run), RULE_READINGS))):
-            for question, machine, states, bits in self.own:
-                if question is asked.question and question.readable and len(asked.answer):
-                    occurring = np.sort(asked.states(machine))
-                    visits = occurring.searchsorted(states, "right") - occurring.searchsorted(states)
-                    bearing = visits * asked.answer.mean() * bits**2 * (np.abs(bits) >= MIN_RULE_BITS)
-                    if bearing[best := bearing.argmax()]:
-                        when = ", ".join(question.labels(machine, states[best : best + 1])[0]) or "always"
-                        how = (
-                            f"{2 ** abs(bits[best]):.1f} times {'more' if bits[best] > 0 else 'less'} readily"
-                        )
-                        found.append((bearing[best], f"{when}: {question.name} {how}"))
-        return [rule for _, rule in sorted(found, reverse=True)[:k]]
+    def reasons(self, string: String, rival: "WeightedConcept") -> Iterator[Reason]:
+        ours, theirs = (max(each.factors, key=lambda factor: factor.cost(string)) for each in (self, rival))
+        saved = {machine[:2]: machine.bits for machine in theirs.product.machines}
+        for structure, role, bits in ours.product.machines:
+            saved[structure, role] = saved.get((structure, role), 0) - bits
+        return words.reasons(self.family.source, [Machine(*key, bits) for key, bits in saved.items()], string)
 
     def __and__(self, other: Concept) -> Concept:
-        """The product: each answer has the geometric mean of its odds in the two."""
-        if not isinstance(other, WeightedConcept):
-            return other & self
-        halves = defaultdict(list)
-        for weights in (*self.own, *other.own):
-            halves[weights.question, weights.machine].append(weights)
-        own = []
-        for (question, machine), both in halves.items():
-            states, state = np.unique(
-                np.concatenate([weights.states for weights in both]), return_inverse=True
-            )
-            bits = np.bincount(state, np.concatenate([weights.bits for weights in both])) / 2
-            own.append(Weights(question, machine, states, bits))
-        usual = Usual(*map(max, self.usual, other.usual))
-        model_bits = self.model_bits + other.model_bits
-
-        def strings() -> list[Ints]:
-            pairs = zip(self.strings(), other.strings(), strict=False)
-            return [string for pair in islice(pairs, RULE_READINGS // SETTLED) for string in pair]
-
-        return WeightedConcept(
-            self.family,
-            own,
-            self.haunts & other.haunts,
-            usual,
-            model_bits,
-            0.0,
-            cache(strings),
-            (self, other),
+        return (
+            Intersection([*self.factors, *other.factors])
+            if isinstance(other, WeightedConcept)
+            else other & self
         )
 
     def __or__(self, other: Concept) -> Concept:
         return Union([self, *other.alternatives()])
+
+
+class Behaviour(WeightedConcept):
+    """A concept that was learned. Its machines come the weightiest first."""
+
+    def __init__(
+        self, family: Family, name: str, product: Product, model_bits: float, data_bits: float
+    ) -> None:
+        self.family, self.name, self.product, self.factors = family, name, product, [self]
+        self.alphabet, self.model_bits, self.data_bits = family.alphabet, model_bits, data_bits
+        family.members[name] = self
+
+    def rules(self, k: int) -> list[str]:
+        family = self.family
+        others = [
+            own[:: len(family.excerpts) // 4 + 1]
+            for name, own in family.excerpts.items()
+            if name != self.name
+        ]
+        strings = (list(map(family.string, some)) for some in (family.excerpts[self.name], chain(*others)))
+        return list(islice(words.sentences(family.source, self.product.machines, *strings), k))
+
+    def tables(self, max_arcs: int | None = None) -> list[Table]:
+        return [
+            graphs.table(self.family.source, machine, max_arcs) for machine in self.product.machines[:SHOWN]
+        ]
+
+    def shown(self) -> str:
+        machines, rate, prior = self.product
+        flat = f"Each reading also costs {rate:.2f} bits, and each window {prior:.2f}."
+        if len(machines) <= SHOWN:
+            return f"These are all its machines. {flat}"
+        return (
+            f"These are the weightiest {SHOWN} of its {len(machines)} machines. {flat} With only these of each "
+            f"behaviour, {self.family.agreement:.0%} of the training excerpts get the whole model's answer."
+        )
+
+    def parts(self) -> dict[str, Graph]:
+        source = self.family.source
+        return {graphs.title(source, m): graphs.graph(source, m) for m in self.product.machines}
+
+    def graph(self) -> Graph:
+        source, machines = self.family.source, self.product.machines
+        return graphs.graph(source, machines[0]) if machines else Graph([], [])
+
+
+class Intersection(WeightedConcept):
+    """A string must pass every factor, so it costs what the dearest one charges."""
+
+    def __init__(self, factors: Sequence[Behaviour]) -> None:
+        self.factors, self.family = list(dict.fromkeys(factors)), factors[0].family
+        self.alphabet, self.data_bits = self.family.alphabet, 0.0
+        self.model_bits = sum(factor.model_bits for factor in self.factors)
+
+    def tables(self, max_arcs: int | None = None) -> list[Table]:
+        return [replace(t, title=f"{f.name}: {t.title}") for f in self.factors for t in f.tables(max_arcs)]
+
+    def shown(self) -> str:
+        return "These are its members' machines. The dearest member decides."
+
+    def graph(self) -> Graph:
+        return graphs.side_by_side("and", [factor.graph() for factor in self.factors])
 
 
 class Union(Concept):
@@ -149,34 +184,30 @@ class Union(Concept):
         _check_size(len(self._options))
         self.model_bits = sum(option.model_bits for option in self._options)
         self.alphabet, self.data_bits = options[0].alphabet, 0.0
-        self.ceiling = max(option.ceiling for option in self._options)
 
     def alternatives(self) -> Sequence[Concept]:
         return self._options
 
-    def coder(self, concepts: Sequence[Concept]) -> Coder:
-        return self._options[0].coder(concepts)
+    def string(self, given: object) -> String:
+        return self._options[0].string(given)
 
-    def explains(self, bits: Floats, lengths: Ints) -> Flags:
-        return np.logical_or.reduce([option.explains(bits, lengths) for option in self._options])
+    def coder(self, concepts: Sequence[Concept]) -> WeightedCoder:
+        return self._options[0].coder(concepts)  # type: ignore[return-value]
 
     def prototypes(self, k: int) -> list[Prototype]:
-        strings = dict.fromkeys(found.symbols for option in self._options for found in option.prototypes(k))
-        return sorted((Prototype(s, self.cost(s)) for s in strings), key=lambda found: found.bits)[:k]
+        in_turn = chain.from_iterable(zip_longest(*(option.prototypes(k) for option in self._options)))
+        found = (p._replace(bits=self.cost(p)) for p in islice(filter(None, in_turn), k))
+        return sorted(found, key=lambda prototype: prototype.bits)
+
+    def tables(self, max_arcs: int | None = None) -> list[Table]:
+        numbered = enumerate((option.tables(max_arcs) for option in self._options), 1)
+        return [replace(t, title=f"alternative {n}: {t.title}") for n, tables in numbered for t in tables]
+
+    def shown(self) -> str:
+        return "These are its members' machines. The cheapest alternative decides."
 
     def graph(self) -> Graph:
-        states, arcs = [State(0, "or", None, 0.0, start=True)], []
-        part = 1 / len(self._options)
-        for graph in (option.graph() for option in self._options):
-            ids = {state.id: index for index, state in enumerate(graph.states, len(states))}
-            states += [replace(state, id=ids[state.id], share=state.share * part) for state in graph.states]
-            arcs += [
-                replace(a, source=ids[a.source], target=ids[a.target], share=a.share * part)
-                for a in graph.arcs
-            ]
-            for usual in sorted(graph.states, key=lambda state: -state.share)[:1]:
-                arcs.append(Arc(0, ids[usual.id], None, "ε", part, 0.0))
-        return Graph(states, arcs)
+        return graphs.side_by_side("or", [option.graph() for option in self._options])
 
     def __and__(self, other: Concept) -> Concept:
         _check_size(len(self._options) * len(other.alternatives()))

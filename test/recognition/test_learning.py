@@ -8,7 +8,7 @@ from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.recognition import Model, classify, evaluate, learn
 from mdl_learner.recordings import Window, read
-from mdl_learner.weighted import sample
+from mdl_learner.weighted import pieces
 from test.recognition.examples import ROUTES, follow, routes, simulated
 
 BEHAVIOURS = ["random_walking", "wall_following", "chasing", "avoiding"]
@@ -112,7 +112,7 @@ def test_description_lengths_are_those_of_the_code(model):
 
 
 def test_very_large_data_is_sampled_from_every_behaviour(monkeypatch):
-    monkeypatch.setattr(sample, "MAX_READINGS", 3000)
+    monkeypatch.setattr(pieces, "MAX_READINGS", 3000)
     windows = routes(40)[39:]  # one window of circling, and forty of the others
     assert evaluate(learn(windows, Room()), routes(3, seed=1)).accuracy == 1
 

@@ -1,0 +1,148 @@
+"""Symbols from a room's tokens. A subject is one robot along one axis."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lab_common.room import Room
+from mdl_learner.measures.crossings import HORIZON, Crossings
+from mdl_learner.measures.source import ALL, Measure, Source, String, Structure, Timeline, span_in_words
+from mdl_learner.recordings import RATE
+
+# Cuts of a time, in readings. The steps lengthen, as the time between crossings grows less regular.
+FINE = (0, 1, 2, 4, 7, 10, 13, 17, 21, 26, 32, 39, 49, 61, 77, 99)
+MEDIUM = (0, 2, 6, 12, 20, 31, 48, 76)
+COARSE = (1, 7, 17, 32, 61)
+LEADS = ("behind", "level with", "ahead of")
+SIDES = ("on the side that it came from", "in line with it", "on the side that it is bound for")
+WALLS = ("no section", "one section", "two or more sections")
+AXES = ("across", "along")
+
+# The machines on offer, as "state measures > the measure that is read". A follower lags by about 8 readings.
+ALONE = """
+> crossing; wait > crossing; rest > crossing; wait, stay > crossing; ahead > crossing;
+ahead, aside, last > crossing; last, pace > crossing; last, rest > crossing;
+section > crossing; section, heading > crossing; section, heading, last > crossing;
+> section; > rest; > pace; > last; > moves 25
+"""
+IN_COMPANY = """
+lead > crossing; lead, side > crossing; lead, other_wait > crossing; lead, side, other_wait > crossing;
+lead, side, latest > crossing; lead, side, quiet > crossing; lead, side, latest, quiet > crossing;
+lead 8 > crossing; lead 8, side 8 > crossing; section, other_section > crossing; apart, moves 25 > crossing;
+> apart; > together 50; apart > quiet; apart > rest; apart > moves 25; together 50 > moves 25;
+section > other_section
+"""
+
+
+class Words(NamedTuple):
+    """{a} is the robot, {b} the other, {axis} the axis if one is meant, and {r} a range or a value."""
+
+    title: str
+    clause: str
+    unit: str = ""  # "s" for a time, whose cuts are in readings
+
+
+WORDS = {
+    "crossing": Words("crossing of {a}{axis}", "{a} {r}{axis}"),
+    "wait": Words("time since {a} crossed{axis}", "it last crossed that way {r} ago", "s"),
+    "stay": Words("time between the last two crossings of {a}", "its stay before that was {r}", "s"),
+    "rest": Words("time that {a} has been in its section", "{a} has been in its section for {r}", "s"),
+    "last": Words("last move of {a}, against the axis", "{a} last moved {r} the axis{axis}"),
+    "pace": Words("leg of {a} against its last", "this leg of {a} has lasted {r} times its last"),
+    "moves": Words("moves of {a}", "{a} has changed section {r} times"),
+    "ahead": Words("room ahead of {a}", "it has {r} before the wall"),
+    "aside": Words("room beside {a}", "it has {r} before the side wall"),
+    "section": Words("section of {a}", "{a} is in section {r}"),
+    "heading": Words("heading of {a}", "it is bound {r}"),
+    "lead": Words("place of {b} along the way", "{b} is {r} it"),
+    "side": Words("place of {b} across the way", "{b} is {r}"),
+    "other_section": Words("section of {b}", "{b} is in section {r}"),
+    "other_wait": Words("time since {b} crossed", "{b} crossed that way {r} ago", "s"),
+    "quiet": Words("time since either moved", "neither has changed section for {r}", "s"),
+    "latest": Words("last move of either", "the last move was {r} the axis"),
+    "apart": Words("sections between {a} and {b}", "{a} and {b} are {r}"),
+    "together": Words("time that {a} and {b} share a section", "{a} and {b} share a section {r} of the time"),
+}
+
+
+class Tokens(Source):
+    kind = "tokens"
+    memory = HORIZON + 2
+    pieces = (60, 250)  # a few crossings
+
+    def __init__(self, room: Room) -> None:
+        self.room, robots = room, room.robots
+        sections = tuple(map(room.section_name, range(room.section_count)))
+        wide = max(room.columns, room.rows) > 2
+        crossings = ("turns back over a boundary", "goes on over a boundary") if wide else ("crosses over",)
+        apart = ("in one section", "in neighbouring sections", "two steps apart", "further apart")
+        measures = [
+            Measure("crossing", values=("stays", *crossings), event=True),
+            Measure("wait", cuts=FINE),
+            Measure("stay", cuts=COARSE),
+            Measure("rest", cuts=MEDIUM),
+            Measure("last", values=AXES),
+            Measure("pace", cuts=(0.5, 0.75, 0.9, 1.1, 1.3, 2)),
+            Measure("moves", 25, cuts=(0, 1, 2, 4, 6)),
+            Measure("ahead", values=WALLS[: 2 + wide]),
+            Measure("aside", values=WALLS[: 2 + wide]),
+            Measure("section", values=sections),
+            Measure("heading", values=("left or far", "right or near")),
+            *(Measure("lead", lag, values=LEADS) for lag in (0, 8)),
+            *(Measure("side", lag, values=SIDES) for lag in (0, 8)),
+            Measure("other_section", values=sections),
+            Measure("other_wait", cuts=MEDIUM),
+            Measure("quiet", cuts=COARSE),
+            Measure(
+                "latest", values=tuple(f"{who}, {way}" for who in ("its own", "the other's") for way in AXES)
+            ),
+            Measure("apart", values=apart[: 3 + wide]),
+            Measure("together", 50, cuts=(0, 0.2, 0.4, 0.6, 0.8, 0.99)),
+        ]
+        self.measures = {measure.name: measure for measure in measures}
+        roles = {ALL: tuple(range(2 * len(robots)))}
+        for index, robot in enumerate(robots):
+            roles |= {f"{robot} along x": (2 * index,), f"{robot} along y": (2 * index + 1,)}
+            roles |= {robot: (2 * index, 2 * index + 1)} if len(robots) > 1 else {}
+        self.roles = roles
+
+    def quantities(self, strings: Sequence[String], timeline: Timeline) -> Crossings:
+        return Crossings(strings, timeline, self.room)
+
+    def structures(self) -> list[Structure]:
+        offered = ALONE.split(";") + (IN_COMPANY.split(";") if len(self.room.robots) > 1 else [])
+        halves = (entry.split(">") for entry in offered)
+        return [
+            Structure(tuple(filter(None, map(str.strip, state.split(",")))), reads.strip())
+            for state, reads in halves
+        ]
+
+    def title(self, measure: str, role: str) -> str:
+        return self._say(WORDS[self.measures[measure].quantity].title, measure, role)
+
+    def label(self, measure: str, symbol: int) -> str:
+        return self._span(self.measures[measure], symbol, symbol)
+
+    def clause(self, measure: str, first: int, last: int, role: str) -> str:
+        found = self.measures[measure]
+        return self._say(WORDS[found.quantity].clause, measure, role, self._span(found, first, last))
+
+    def _say(self, text: str, measure: str, role: str, span: str = "") -> str:
+        found, robots = self.measures[measure], self.room.robots
+        robot, _, axis = role.partition(" along ")
+        if role == ALL:
+            robot, other = "a robot" if len(robots) > 1 else robots[0], "the other"
+        else:
+            other = robots[(robots.index(robot) + 1) % len(robots)]
+        when = f", as of {found.scale / RATE:g} s ago" if found.values else f" in {found.scale / RATE:g} s"
+        return text.format(a=robot, b=other, r=span, axis=axis and f" along {axis}") + when * bool(
+            found.scale
+        )
+
+    @staticmethod
+    def _span(measure: Measure, first: int, last: int) -> str:
+        if measure.values:
+            return measure.values[first]
+        low, high = measure.bounds(first, last)
+        if WORDS[measure.quantity].unit:
+            return span_in_words(low / RATE, high / RATE, " s")
+        return span_in_words(low, high, "")

@@ -1,0 +1,84 @@
+"""Choosing machines by description length: the bits of the labels, plus a price for each machine."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mdl_learner.measures.source import ALL, Floats, Source
+from mdl_learner.recognition.concept import Progress
+from mdl_learner.weighted import strengths
+from mdl_learner.weighted.counting import Candidate, Counter
+from mdl_learner.weighted.pieces import Pieces
+
+PAIRS = 60  # of measures, that are offered a machine
+PRICE = 0.1  # bits for each unit of strength, times √pieces: what a useless machine seems to save by chance
+ROLE_PRICE = 2.0  # times dearer for one robot alone, since a few windows may agree on roles by chance
+RIDGE = 2.0  # shares the strength among machines that tell the same, so that no one measure is relied on
+RATE_SCALE = 6.0  # large, so that the ridge hardly holds back a behaviour's flat cost for each reading
+MISLABELLED = 0.05  # the share of wrong labels that is expected before the data are seen
+DOUBTED = 0.05  # a string whose label is less likely than this to be right is set aside
+SETTLED = 150  # readings; a string that is longer than this is no surer to be mislabelled
+
+
+class Selection(NamedTuple):
+    candidates: list[Candidate]
+    strengths: Floats
+    rates: Floats  # each behaviour's flat bits for each reading
+    priors: Floats  # its bits for each window, from how common it is
+    label_bits: Floats  # what the labels of its held-out pieces cost
+    doubted: list[int]  # training strings
+
+
+def select(source: Source, pieces: Pieces, progress: Progress) -> Selection:
+    counter = Counter(source, pieces)
+    offered = [
+        structure
+        for structure in (*source.structures(), *counter.pairs(PAIRS))
+        if source.fits(structure) and (pieces.whole.any() or not structure.final)
+    ]
+    candidates: list[Candidate] = []
+    for done, structure in enumerate(offered):
+        progress(done, len(offered))
+        candidates += counter.candidates(structure, pieces.weight)
+    chosen, chances = _weigh(candidates, pieces, pieces.weight)
+    if doubted := _doubted(chances, pieces):
+        weights = pieces.weight * ~np.isin(pieces.example, doubted)
+        structures = dict.fromkeys(candidate.structure for candidate in chosen.candidates)
+        candidates = [candidate for s in structures for candidate in counter.candidates(s, weights)]
+        chosen = _weigh(candidates, pieces, weights)[0]._replace(doubted=doubted)
+    return chosen
+
+
+def _weigh(candidates: Sequence[Candidate], pieces: Pieces, weights: Floats) -> tuple[Selection, Floats]:
+    """The machines that pay, and each piece's held-out chances under them."""
+    count = pieces.behaviour.max() + 1
+    commonness = np.bincount(pieces.behaviour, weights)
+    priors = np.log2(commonness.sum() / commonness)
+    flat = np.eye(count)[:, None] * (RATE_SCALE * pieces.length * pieces.discount)[:, None]
+    costs = np.array([*flat, *(candidate.held_out for candidate in candidates)], np.float32)
+    unit = PRICE * np.sqrt(weights.sum())
+    price = np.array([0] * count + [unit * (1 if c.role == ALL else ROLE_PRICE) for c in candidates])
+    found, chances = strengths.fit(costs, priors, pieces.behaviour, weights, price, RIDGE)
+    used = np.flatnonzero(found[count:])
+    surprise = -np.log2(chances[np.arange(len(chances)), pieces.behaviour] + 1e-30)
+    label_bits = np.bincount(pieces.behaviour, weights * surprise)
+    kept, rates = [candidates[index] for index in used], RATE_SCALE * found[:count]
+    return Selection(kept, found[count:][used], rates, priors, label_bits, []), chances
+
+
+def _doubted(chances: Floats, pieces: Pieces) -> list[int]:
+    """The strings that other behaviours explain so much better that their labels are probably wrong."""
+    examples, example = np.unique(pieces.example, return_inverse=True)
+    labels = np.zeros(len(examples), np.intp)
+    labels[example] = pieces.behaviour
+    lengths = np.bincount(example, pieces.length * pieces.weight)
+    per_reading = -np.log2(chances + 1e-30) * (pieces.weight / pieces.discount)[:, None]
+    mean = np.stack([np.bincount(example, bits) for bits in per_reading.T], axis=1) / lengths[:, None]
+    whole = strengths.chances(mean * np.sqrt(np.minimum(lengths, SETTLED))[:, None])
+    own = whole[np.arange(len(labels)), labels]
+    right, wrong = (1 - MISLABELLED) * own, MISLABELLED * (1 - own) / max(1, chances.shape[1] - 1)
+    doubted = right < DOUBTED * (right + wrong)
+    # A label is doubted only against a majority of its behaviour's strings.
+    minority = 2 * np.bincount(labels, doubted) < np.bincount(labels)
+    return list(examples[doubted & minority[labels]].tolist())
