@@ -1,13 +1,15 @@
 """All that has been learned of one action: its examples, the clauses of its legality, and its effects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 
-from cospal_agent.agent.learning.concept import Clause, Concept
+from cospal_agent.agent.learning.concept import MIN_BITS, Clause, Concept, column_keys
 from cospal_agent.agent.learning.describing import Batch
 from cospal_agent.agent.learning.doubt import Doubt
 from cospal_agent.agent.learning.effects import Change, EffectSearch, Transition
+from cospal_agent.agent.learning.guessing import FirstGuess
 from cospal_agent.agent.learning.language import Language, focus
 from cospal_agent.agent.learning.literals import Writer
 from cospal_agent.agent.learning.vocabulary import Vocabulary
@@ -38,9 +40,10 @@ class ActionModel:
         self._weights: list[tuple[float, float]] = []  # for and against legality, by trial
         self._examples: list[int] = []  # by trial
         self._numbers: dict[bytes, int] = {}
+        self._precedents: Mapping[str, list[bool]] = {}
         self._edition = 0
-        self._doubts: list[tuple[Doubt, np.ndarray | None]] | None = None
-        self._certainties: dict[bytes, float] = {}
+        self.revision = 0  # counts the changes that bear on doubt
+        self._forget_doubts()
 
     def prepare(self, refocus: bool = False) -> None:
         """Bring the language up to date with the vocabulary and, if asked, with the variables in use."""
@@ -62,6 +65,7 @@ class ActionModel:
         self._describe(self.trials)
         self.concept.clauses = [frozenset(self.language.rows(draft)) for draft in drafts]
         self.clauses = [frozenset(self.language.rows(rule.literals)) for rule in self.rules]
+        self._guess = FirstGuess(self.concept, self.language, self._precedents)
         self._set_prices()
         self._count()
         if not all(map(self.language.can_say, (lit for rule in self.rules for lit in rule.literals))):
@@ -101,13 +105,14 @@ class ActionModel:
         self.clauses = []
         for clause in concept.clauses:
             shared = concept.shared(concept.covered([clause]) & positive)
-            inherited = self.clauses[0].intersection(shared.tolist()) if self.clauses else ()
+            widest = self.clauses[0].intersection(shared.tolist()) if self.clauses else frozenset()
+            inherited = self.language.grounded(widest, clause)
             self.clauses.append(clause.union(shared[concept.bits[shared] < 0].tolist(), inherited))
         bodies = [tuple(map(self.language.literal, sorted(clause))) for clause in self.clauses]
         if {frozenset(body) for body in bodies} != {frozenset(rule.literals) for rule in self.rules}:
             head, signature = self._signature.parameters(self.name), self._signature
             self.rules = tuple(Rule(self.name, Writer(signature, head).body(b), signature, b) for b in bodies)
-        self._doubts = None
+        self._forget_doubts()
 
     def revise_effects(self, predicates: Iterable[str]) -> set[str]:
         """Learn anew what the action does to these predicates. Gives those with changes left unexplained."""
@@ -123,6 +128,23 @@ class ActionModel:
         self._set_prices()
         return unexplained
 
+    def needs(self) -> dict[str, bool]:
+        """For each predicate that can be said plainly of the arguments, whether a rule does so."""
+        used = frozenset().union(*self.clauses)
+        needs: dict[str, bool] = {}
+        for row in np.flatnonzero(self.language.bits < 0).tolist() if self.clauses else ():
+            name = self.language.calls[row].name
+            needs[name] = needs.get(name, False) or row in used
+        return needs
+
+    def follow(self, precedents: Mapping[str, list[bool]]) -> None:
+        """Until its first success, an action is taken to need what the known actions need."""
+        if not self.clauses and precedents != self._precedents:
+            self._precedents = precedents
+            self.prepare()
+            self._guess = FirstGuess(self.concept, self.language, precedents)
+            self._forget_doubts()
+
     def explains_last(self) -> bool:
         return not self.concept.exceptions()[self._examples[-1]]
 
@@ -136,44 +158,48 @@ class ActionModel:
         ]
 
     @property
-    def doubt(self) -> Doubt:
+    def doubt(self) -> Doubt | FirstGuess:
         """About legality."""
-        return self._all_doubts()[0][0]
+        if self._doubt is None:
+            self._doubt = (
+                Doubt(self.concept, self.clauses, self.language, self._rng) if self.clauses else None
+            )
+        return self._doubt or self._guess
 
     def certainty(self, descriptions: np.ndarray) -> np.ndarray:
         """For each column, about -log2 of the chance that the theory is wrong about its outcome."""
-        (legality, _), *conditions = self._all_doubts()
-        keys = list(
-            map(bytes, np.ascontiguousarray(np.packbits(descriptions[: len(descriptions) // 2], axis=0).T))
-        )
+        if not self.clauses:
+            return self._guess.certainty(descriptions)
+        keys = column_keys(descriptions[: len(descriptions) // 2])
         if new := {key: column for column, key in enumerate(keys) if key not in self._certainties}:
             truth = descriptions[:, list(new.values())]
-            bits, allowed = legality.certainty(truth), self.concept.covered(self.clauses, truth)
-            for doubt, row in conditions:
+            bits, allowed = self.doubt.certainty(truth), self.concept.covered(self.clauses, truth)
+            if self._condition_doubts is None:
+                self._condition_doubts = list(self._doubt_conditions())
+            for row, doubt in self._condition_doubts:
                 if (telling := allowed & truth[row]).any():
                     bits[telling] = np.minimum(bits[telling], doubt.certainty(truth[:, telling]))
             self._certainties.update(zip(new, bits.tolist(), strict=True))
         return np.array([self._certainties[key] for key in keys])
 
-    def _all_doubts(self) -> list[tuple[Doubt, int]]:
-        """That about legality, and that about each effect's condition with the row under which it shows."""
-        if self._doubts is None:
-            language, concept = self.language, self.concept
-            self._doubts, self._certainties = (
-                [(Doubt(concept, self.clauses, language.links, self._rng), 0)],
-                {},
-            )
-            for change in (
-                c for each in self._changes.values() for c in each if any(c.condition) and not c.free
-            ):
+    def _doubt_conditions(self) -> Iterator[tuple[int, Doubt]]:
+        """For each conditional effect, the literal under which it would show, and the doubt about it."""
+        language, concept = self.language, self.concept
+        for change in chain.from_iterable(self._changes.values()):
+            if any(change.condition) and not change.free:
                 for row in language.rows([Literal(change.atom, negated=change.adds)]):
                     shown = concept.truth[:, concept.truth[row] & (concept.positives > concept.negatives)]
-                    condition = Concept(np.maximum(language.bits, 1), shown, self._rng)
+                    condition = Concept(np.maximum(language.bits, MIN_BITS), shown, self._rng)
                     clauses = [frozenset(language.rows(way)) for way in change.condition]
                     condition.positives = condition.covered(clauses).astype(np.float32)
                     condition.negatives = 1 - condition.positives
-                    self._doubts.append((Doubt(condition, clauses, language.links, self._rng), row))
-        return self._doubts
+                    yield row, Doubt(condition, clauses, language, self._rng)
+
+    def _forget_doubts(self) -> None:
+        self.revision += 1
+        self._doubt: Doubt | None = None
+        self._condition_doubts: list[tuple[int, Doubt]] | None = None
+        self._certainties: dict[bytes, float] = {}
 
     def _set_prices(self) -> None:
         changes = (change for changes in self._changes.values() for change in changes)
@@ -182,7 +208,7 @@ class ActionModel:
         )
         self.concept.bits = bits = self.language.bits.copy()
         bits[[row for row in consumed if bits[row] < 0]] = CONSUMED_BITS
-        self._doubts = None
+        self._forget_doubts()
 
     def _describe(self, trials: Sequence[Trial], batch: Batch | None = None) -> None:
         columns = [self.concept.truth]
@@ -203,4 +229,4 @@ class ActionModel:
         self.concept.positives, self.concept.negatives = (
             np.bincount(examples, w, len(self._numbers)).astype(np.float32) for w in weights
         )
-        self._doubts = None
+        self._forget_doubts()

@@ -63,7 +63,7 @@ class Concept:
     def _search(self, starts: Sequence[Sequence[Clause]], effort: int) -> list[Clause]:
         """Literals that the examples cannot tell apart are one row of the table: the cheapest."""
         used = sorted({row for start in starts for clause in start for row in clause})
-        kinds = list(map(bytes, np.packbits(self.truth, axis=1)))
+        kinds = column_keys(self.truth.T)
         useful = self.truth[:, self.positives > 0].any(axis=1) & ~self.truth.all(axis=1) & (self.bits < NEVER)
         order = np.argsort(self.bits, kind="stable")
         cheapest: dict[bytes, int] = {}
@@ -108,6 +108,12 @@ class Concept:
             best[place] = False
             best[place] = not excludes[best].any(axis=0).all()
         return frozenset(rows[best].tolist())
+
+
+def column_keys(truth: np.ndarray) -> list[bytes]:
+    """Equal columns get equal keys."""
+    packed = np.packbits(np.ascontiguousarray(truth.T), axis=1)
+    return packed.view(f"V{packed.shape[1]}").ravel().tolist() if packed.size else [b""] * truth.shape[1]
 
 
 def needed(rows: np.ndarray, excludes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

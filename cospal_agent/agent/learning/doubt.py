@@ -6,11 +6,13 @@ takes to tell the action from the like actions that have been tried. However man
 close to a clause stays in doubt until one of its kind has been tried.
 """
 
+import math
 from functools import cached_property
 
 import numpy as np
 
-from cospal_agent.agent.learning.concept import NOISY_BITS, Clause, Concept, needed, set_covers
+from cospal_agent.agent.learning.concept import NOISY_BITS, Clause, Concept, column_keys, needed, set_covers
+from cospal_agent.agent.learning.language import PLAIN_BITS, Language
 
 COMMITTEE = 48
 REUSE_BITS = 1.0  # for a literal that another clause has
@@ -22,8 +24,7 @@ LINK_BITS = 5.0  # off the price of a relation between two things: exceptions te
 SHARPNESS = 1.5  # above 1, one cheap condition counts for more than many dear ones
 LINKS = 8  # the cheapest, which set kinds of action apart
 UNTRIED_BITS, UNTRIED_DROP_BITS = 10.0, 2.0  # the most certainty about an untried kind; more for each miss
-GUESS_BITS = 0.7  # the least price of a literal before any success has borne it out
-GUESS_LITERALS, GUESS_ROUNDS = 120, 8
+PLAINNESS_BITS = 3.0  # more for a literal that is not plain; halved by each such that the clauses have
 _UNUSABLE = np.float32(1000)
 
 
@@ -31,23 +32,26 @@ class Doubt:
     """The doubt that one set of examples and clauses leaves."""
 
     def __init__(
-        self, concept: Concept, clauses: list[Clause], links: np.ndarray, rng: np.random.Generator
+        self, concept: Concept, clauses: list[Clause], language: Language, rng: np.random.Generator
     ) -> None:
         self._concept, self._rng = concept, rng
-        self._bits = bits = concept.bits
         self.clauses = [sorted(clause) for clause in clauses]
         self._used = sorted({row for clause in clauses for row in clause})
+        intricate = np.count_nonzero(~language.plain[self._used])
+        self._bits = bits = concept.bits + np.float32(PLAINNESS_BITS * 0.5**intricate) * ~language.plain
+        likely = [row for row in self._used if concept.bits[row] == PLAIN_BITS]
+        room = len(language.types) + 1
+        if len(likely) > room:  # few rules need so many, so each is less likely
+            bits[likely] += 1.5 * math.log2(len(likely) / room)
         self._prices = bits.copy()
         self._prices[self._used] = np.minimum(bits[self._used], REUSE_BITS)
-        self._is_link = links
-        rows = np.flatnonzero(links)
+        self._is_link = language.links
+        rows = np.flatnonzero(language.links)
         self.links = rows[np.argsort(bits[rows], kind="stable")[:LINKS]]
         self._predicted = concept.covered(clauses)
 
     def certainty(self, descriptions: np.ndarray) -> np.ndarray:
         """For each column, about -log2 of the chance that the clauses are wrong about it."""
-        if not self.clauses:
-            return self._first_guess(descriptions)
         allowed, bits = self._missing(descriptions)
         votes = np.zeros((COMMITTEE, len(bits)), bool)
         for rows, variants in self._committee:
@@ -57,36 +61,10 @@ class Doubt:
     def suspects(self, count: int) -> list[int]:
         """The literals that clauses are likeliest to have, beside those that they do have."""
         shares = np.zeros(len(self._bits))
-        if not self.clauses:
-            shares = np.exp2(-self._bits)
         for rows, variants in self._committee:
             shares[rows] += variants.mean(axis=0)
         shares[self._used] = 0
         return [row for row in np.argsort(-shares, kind="stable")[:count].tolist() if shares[row]]
-
-    def _first_guess(self, descriptions: np.ndarray) -> np.ndarray:
-        """Before any success: the chance that an unknown conjunction holds, given that it failed so far.
-
-        It holds if it lacks each literal that is false, and has for each failure one that was false there.
-        The failures are taken in turn, the hardest first, and each raises the odds of what would explain it.
-        """
-        rows = np.argsort(self._bits, kind="stable")[:GUESS_LITERALS]
-        chance = 1 / (1 + np.exp2(np.maximum(self._bits[rows], GUESS_BITS)))
-        holds = np.vstack([descriptions[rows].T, np.ones(len(rows), bool)])  # the last allows any conjunction
-        bits = ~holds @ -np.log2(1 - chance)
-        chances = holds * chance
-        excludes = ~self._concept.truth[rows]
-        slip = np.exp2(-min(self._concept.error_bits, 16) * np.maximum(self._concept.negatives, 1))
-        open_ = np.ones((len(holds), excludes.shape[1]), bool)
-        for _ in range(min(GUESS_ROUNDS, excludes.shape[1])):
-            explained = np.where(open_, slip - np.expm1(np.log1p(-chances) @ excludes), 2)
-            hardest = explained.argmin(axis=1)
-            least = np.minimum(explained[np.arange(len(holds)), hardest], 1)
-            bits -= np.log2(least)
-            chances = np.where(excludes.T[hardest], np.minimum(chances / least[:, None], 0.999), chances)
-            open_[np.arange(len(holds)), hardest] = False
-        # A first success teaches far more than any other, so half the bits are counted.
-        return np.maximum(bits[:-1] - bits[-1], 0) / 2
 
     @cached_property
     def _committee(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -118,8 +96,10 @@ class Doubt:
         nearest, dropped = failures.argmin(axis=0), failures.min(axis=0)
         allowed = dropped == 0
         rivals = np.zeros((len(allowed), len(predicted)), np.float32)
+        needless = np.zeros(len(allowed))  # the bits of the nearest clause not needing what the action lacks
         for number, clause in enumerate(self.clauses):
             mine = nearest == number
+            needless[mine] = np.log2(1 + np.exp2(-self._prices[clause])) @ ~descriptions[clause][:, mine]
             rivals[mine] = descriptions[clause][:, mine].T.astype(np.float32) @ ~concept.truth[clause] == 0
         rivals *= allowed[:, None] == predicted
         # A rival that went against the clauses speaks for the missing one, so its weight is negative.
@@ -135,13 +115,14 @@ class Doubt:
             offers, concept.truth[rows][:, relevant], rivals[:, relevant], concept.error_bits
         )
         ceiling = np.where(self._untried(descriptions), UNTRIED_BITS + UNTRIED_DROP_BITS * dropped, _UNUSABLE)
+        ceiling = np.where(allowed | rivals.any(axis=1), ceiling, np.minimum(ceiling, 1 + needless))
         return allowed, np.minimum(MISSING_BITS + DROP_BITS * dropped + bits, ceiling)
 
     def _untried(self, descriptions: np.ndarray) -> np.ndarray:
         """Whether no example is of the action's kind: alike in each literal of the clauses, and each link."""
         rows = [*self.links, *self._used]
-        tried = set(map(bytes, np.packbits(self._concept.truth[rows], axis=0).T))
-        return np.array([bytes(kind) not in tried for kind in np.packbits(descriptions[rows], axis=0).T])
+        tried = set(column_keys(self._concept.truth[rows]))
+        return np.array([kind not in tried for kind in column_keys(descriptions[rows])])
 
     def _savings(self, clause: list[int]) -> np.ndarray:
         """The bits spent on each example that one literal alone excludes. An exception might save them."""

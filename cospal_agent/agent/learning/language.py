@@ -84,6 +84,7 @@ class Language:
         self.bits = np.where(bits > 0, np.maximum(bits, CROWDING * np.log2(crowd) - 3), bits).astype(
             np.float32
         )
+        self.plain = np.array([_is_plain(call) for call in self.calls] * 2, bool)
         self.links = np.array([_is_link(call) for call in self.calls] + [False] * len(self.calls), bool)
 
     @cached_property
@@ -97,6 +98,15 @@ class Language:
         """Of those that the language has."""
         known = (literal for literal in literals if literal.call in self._rows)
         return [self._rows[literal.call] + literal.negated * len(self.calls) for literal in known]
+
+    def grounded(self, rows: Iterable[int], clause: Iterable[int]) -> list[int]:
+        """The rows, but for negations about a thing that neither they nor the clause say is there."""
+        literals = {row: self.literal(row) for row in rows}
+        everything = [*literals.values(), *map(self.literal, clause)]
+        there = focus(literal.call for literal in everything if not literal.negated)
+        return [
+            row for row, (call, negated) in literals.items() if not negated or focus([call]) - {call} <= there
+        ]
 
     def can_say(self, literal: Literal) -> bool:
         """Whether each variable of the literal still has at most one value."""
@@ -122,7 +132,7 @@ class Language:
                     own = bits - sum(known.bits for known in inputs) + self._spread(inputs)
                     for place in mode.places("-"):
                         variable = Variable(mode.types[place], place, call)
-                        step = (own + _lookup_bits(variable)) * (FAMILIAR if call in self.focus else 1)
+                        step = max(own + _lookup_bits(variable), 1) * (FAMILIAR if call in self.focus else 1)
                         if (total := sum(known.bits for known in inputs) + step) <= budget:
                             yield _Known(variable, total, roots)
 
@@ -150,12 +160,13 @@ class Language:
         )
 
     def _atoms(self, ceiling: float) -> Iterator[_Test]:
+        declared = self._vocabulary.signature.bias.body
         for mode, inputs in dict.fromkeys(self._patterns()):
             outputs = len(mode.signs) - len(inputs)
             extra = OPEN_BITS * outputs * (not mode.determinate and len(inputs) > 0)
             extra += RELATION_BITS * (len(set(mode.types)) < len(mode.types))
             for call, known, bits in self._calls(mode, inputs, ceiling - TEST_BITS - extra, constants=True):
-                if outputs or any(variable.call for variable in call.inputs) or len(known) < len(inputs):
+                if not _is_plain(call) or (mode.determinate and "-" in mode.signs and declared):
                     if not self._is_comparison(call):
                         yield self._test(call, bits + extra + self._spread(known), mode.negated)
                 else:
@@ -321,6 +332,11 @@ def _lookup_bits(variable: Variable) -> float:
     if variable.call and _is_step(variable):
         return STEP_BITS * (1 + _is_step(variable.call.inputs[0]))
     return LOOKUP_BITS
+
+
+def _is_plain(call: Call) -> bool:
+    """Whether the call speaks of the action's own arguments, and of nothing else."""
+    return all(isinstance(arg, Variable) and not arg.call for arg in call.args)
 
 
 def _is_link(call: Call) -> bool:

@@ -143,3 +143,9 @@ class Learner:
         }
         if rules != self.theory.rules or effects != self.theory.effects:
             self.theory = Theory(self.signature, rules, effects)
+            precedents: dict[str, list[bool]] = {}
+            for model in self.models.values():
+                for predicate, needed in model.needs().items():
+                    precedents.setdefault(predicate, []).append(needed)
+            for model in self.models.values():
+                model.follow(precedents)

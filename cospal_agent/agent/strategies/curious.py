@@ -21,12 +21,14 @@ CANDIDATES = 110  # of one action, assessed for one choice
 RUNNERS_UP = 15  # carried over to the next choice
 ACTIONS_A_STEP = 4  # assessed anew; the others wait their turn
 SUSPECTS, CHEAP_LITERALS, MIXED_LITERALS = 10, 80, 8  # the literals that tell kinds apart for the draw
-PLAN_BITS = 2.5  # a choice this doubtful is taken without looking ahead
+PLAN_BITS = 2.0  # a choice this doubtful is taken without looking ahead
 PLAN_MARGIN = 0.5  # by which a plan must beat the best choice here, beyond the price of its length
 IMAGINED, MAX_WAIT = 30, 6  # states for each attempt since the last look ahead; attempts after a vain one
 IMAGINED_FACTS = 5000  # of all the imagined states that are assessed
 ROAMING_BITS = 7.0  # while an action has never worked, a new state is worth a choice this doubtful
+NEGLECT_BITS = 0.1  # off the certainty about an action that has never worked, for each attempt without it
 CALM_TO_RESHUFFLE = 4  # attempts in a row that taught nothing
+FIRST_DEAL_BITS = 4.0  # with nothing more doubtful, it is time to see what a reshuffle does
 STALE_BITS = 6.0  # with nothing more doubtful within reach, going back to the start is worth it
 REPEAT_BITS = 4.0  # a surprise this great is tried again; twice that after each that came out alike
 RECENT = 30  # attempts whose certainty counts towards finishing
@@ -46,14 +48,16 @@ class Curious:
     def __init__(self, learner: Learner, rng: np.random.Generator) -> None:
         self._learner, self._rng = learner, rng
         self._rankings: dict[str, list[_Choice]] = {name: [] for name in learner.models}
-        self._ranked: dict[str, tuple[State, object]] = {}  # the state and the doubt of each ranking
+        self._ranked: dict[str, tuple[State, int]] = {}  # the state and the revision of each ranking
         self._turns = deque(learner.models)  # in which to look ahead
         self._waited = dict.fromkeys(learner.models, 0)  # choices since each was ranked
+        self._tried: dict[str, int] = {}  # the attempt in which each was last tried
         self._plan: list[tuple[State, Action]] = []
         self._visits: Counter[Fact] = Counter()
         self._certainties: deque[float] = deque(maxlen=RECENT)
         self._certainty = 0.0  # of the last choice
         self._attempts = self._calm = self._since_looking = self._wait = self._confirmed = 0
+        self._ahead = math.inf  # the certainty of the best plan at the last vain look ahead
         self._deal: State | None = None
         self._dealt, self._deals_differ, self._stale = True, None, False
         self._theory = learner.theory
@@ -74,7 +78,7 @@ class Curious:
         if self._plan or self._repeat:
             return False
         self._dealt = self._stale or (bool(self._deals_differ) and self._calm >= CALM_TO_RESHUFFLE)
-        self._dealt |= self._deals_differ is None and self._certainty > PLAN_BITS
+        self._dealt |= self._deals_differ is None and self._certainty > FIRST_DEAL_BITS
         return self._dealt
 
     def choose(self, batch: Batch) -> Action:
@@ -82,6 +86,7 @@ class Curious:
         if self._dealt:
             self._deals_differ = None if self._deal is None else state != self._deal
             self._deal, self._dealt, self._stale, self._wait = state, False, False, 0
+            self._ranked.clear()
         repeat, self._repeat = self._repeat, None
         self._repeating = repeat is not None and repeat.before == state
         if repeat and self._repeating:
@@ -91,7 +96,8 @@ class Curious:
         self._plan = []
         best = self._best_here(batch)
         self._certainty = best.certainty
-        if best.certainty > PLAN_BITS and self._since_looking >= self._wait:
+        due = self._since_looking >= self._wait or best.certainty > self._ahead + PLAN_MARGIN
+        if best.certainty > PLAN_BITS and due:
             self._look_ahead(state, best.certainty)
         self._certainties.append(self._certainty)
         return self._plan.pop(0)[1] if self._plan else best.action
@@ -102,6 +108,7 @@ class Curious:
         taught = theory is not self._theory and (surprise or theory.effects != self._theory.effects)
         self._attempts, self._calm, self._theory = self._attempts + 1, 0 if taught else self._calm + 1, theory
         self._since_looking += 1
+        self._tried[trial.action[0]] = self._attempts
         if taught:
             self._plan, self._wait, self._stale = [], min(self._wait, 1), False
         if trial.after is not None:
@@ -119,12 +126,12 @@ class Curious:
             model = models[name]
             model.prepare()
             self._waited[name] += 1
-            if self._ranked.get(name) != (state, model.doubt) or self._waited[name] > MAX_WAIT:
-                if ranked >= ACTIONS_A_STEP and current:
+            if self._ranked.get(name) != (state, model.revision) or self._waited[name] > MAX_WAIT:
+                if ranked >= ACTIONS_A_STEP and current and name in self._ranked:
                     continue
                 carried = [choice.action for choice in self._rankings[name][:RUNNERS_UP]]
                 self._rankings[name] = self._rank(model, batch, carried)
-                self._ranked[name], self._waited[name], ranked = (state, model.doubt), 0, ranked + 1
+                self._ranked[name], self._waited[name], ranked = (state, model.revision), 0, ranked + 1
             current += self._rankings[name][:1]
         return min(current)
 
@@ -157,7 +164,7 @@ class Curious:
                 self._plan.append((path.end, goal.action))
                 self._certainty = goal.certainty
         else:
-            self._wait = min(2 * self._wait + 1, MAX_WAIT)
+            self._wait, self._ahead = min(2 * self._wait + 1, MAX_WAIT), bits
 
     def _rank(self, model: ActionModel, batch: Batch, carried: list[Action]) -> list[_Choice]:
         """Some of the action's instances, the most doubtful first."""
@@ -166,6 +173,8 @@ class Curious:
             bindings = np.hstack([bindings, batch.bind(carried)])
         descriptions = model.language.describer.literals(batch, bindings)
         certainty = model.certainty(descriptions) + 0.01 * self._rng.random(bindings.shape[1])
+        if not model.clauses:
+            certainty -= NEGLECT_BITS * (self._attempts - self._tried.get(model.name, 0))
         allowed = model.concept.covered(model.clauses, descriptions).tolist()
         choices = (
             _Choice(bits, (model.name, *map(batch.things.__getitem__, codes)), state, legal)
@@ -179,5 +188,4 @@ class Curious:
         doubt, bits = model.doubt, model.concept.bits
         cheap = np.argsort(bits[: len(bits) // 2], kind="stable")[:CHEAP_LITERALS]
         mixed = self._rng.permutation(cheap)[:MIXED_LITERALS].tolist()
-        clauses = doubt.clauses or [np.flatnonzero(bits < 0).tolist()]
-        return Guide(clauses, doubt.links.tolist() if doubt.clauses else [], doubt.suspects(SUSPECTS) + mixed)
+        return Guide(doubt.clauses, doubt.links.tolist(), doubt.suspects(SUSPECTS) + mixed)
