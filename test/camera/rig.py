@@ -44,7 +44,7 @@ class FakeCamera:
 
 
 def set_up(board=BOARD, shot=OVERHEAD, file=None):
-    """A world that has not started. It is told the `file`, whose pieces may stand elsewhere than on `board`."""
+    """Not yet started. The world is told the `file`, whose pieces need not be where `board` has them."""
     table = Table(board)
     rig, camera = FakeRig(table), FakeCamera(table, shot)
     memory = CameraMemory(file or board, camera, SETTINGS.table, SETTINGS.tracker)

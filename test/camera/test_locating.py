@@ -37,7 +37,7 @@ def locate(misses, wrist=True):
     def key():
         if asked := re.search(r"the tag of (\w+)", said[-1]):
             miss = next(misses)
-            table.hand[:3] = table.pieces[asked[1]][:3] + (miss.real, miss.imag, 0)
+            table.hand[:3] = np.add(table.pieces[asked[1]][:3], (miss.real, miss.imag, 0))
         return "\r"
 
     pose = Dialogue(FakeRig(table, wrist), memory, key, said.append).locate(FLAT, PhysicalSettings())
@@ -84,7 +84,7 @@ def test_keys_jog_the_arm_only_when_it_is_asked_for_and_never_far_down():
     [
         (CONFIG / "ur5e.yaml").read_text(),
         (CONFIG / "gazebo.yaml").read_text(),
-        "lab:\n  cospal_agent:\n    ros__parameters:\n      table.pitch: 0.06  # small\n      motion.speed: 0.2\n",
+        "lab:\n  cospal_agent:\n    ros__parameters:\n      table.pitch: 0.06  # small\n",
         "/**:\n  ros__parameters:\n    motion.board_pose: [0.0, 0.0, 0.0, 0.0]\n    table: {pitch: 0.1}\n",
     ],
 )

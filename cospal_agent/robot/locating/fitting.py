@@ -107,5 +107,5 @@ def refine(
 
 
 def _along(axis: complex, aim: complex, seen: Seen) -> list[float]:
-    """How far along `axis` a shift in x, one in y and a small turn move `aim`, and how far the piece missed."""
+    """Along `axis`: how a shift in x, one in y and a small turn move `aim`, and how far the piece missed."""
     return [(shift / axis).real for shift in (1, 1j, 1j * aim, complex(seen.x, seen.y) - aim)]
