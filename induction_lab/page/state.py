@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from pydantic_core import from_json
 
+from induction_lab.page.camera import CameraState
 from lab_common.health import Level
 from lab_common.room import Room
 from lab_common.settings import validated
@@ -70,6 +71,7 @@ class Recent:
 class LabState:
     def __init__(self, namespace: str) -> None:
         self.room = Room()  # until room/layout says otherwise
+        self.camera = CameraState()
         self._namespace = namespace
         self._streams = Recent(STREAM_LIFE)
         self._documents: dict[str, Any] = {}
@@ -126,6 +128,7 @@ class LabState:
             "robots": self._robots(now),
             "behaviour": self._behaviour(now),
             "health": [self._health(node, now) for node in self._nodes()],
+            **self.camera.parts(now),
         }
         for topic in DOCUMENTS:
             node, _, part = topic.partition("/")

@@ -13,8 +13,10 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
+from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Float64MultiArray, Int32, String
 
+from cospal_agent.robot.camera.view import PICTURE_TOPIC, VIEW_TOPIC
 from induction_lab.page.state import DOCUMENTS, LabState, Status, steady_time
 from lab_common.node import LATCHED, Polled
 from mdl_learner.recordings import UNKNOWN, topics
@@ -35,6 +37,10 @@ class Listener:
             self._subscribe(String, topics.CURRENT, lambda name: state.current(name.data, self._now)),
             self._subscribe(DiagnosticArray, "behaviour/scores", self._on_scores),
             self._subscribe(DiagnosticArray, "/diagnostics", self._on_diagnostics, DIAGNOSTICS),
+            self._subscribe(String, VIEW_TOPIC, lambda view: state.camera.view(view.data, self._now)),
+            self._subscribe(
+                CompressedImage, PICTURE_TOPIC, lambda m: state.camera.picture(m.data, self._now)
+            ),
             *(self._subscribe(String, name, partial(self._on_document, name), LATCHED) for name in DOCUMENTS),
         ]
         self._follow_robots()

@@ -4,6 +4,7 @@ import { reviewNotice, stop } from "./commands.js";
 import { hasToken, setToken, watch } from "./connection.js";
 import { $, setNote, setText } from "./dom.js";
 import { showBehaviour } from "./behaviour.js";
+import { showCamera } from "./camera.js";
 import { showHealth } from "./health.js";
 import { showKnown } from "./known.js";
 import { setNames } from "./palette.js";
@@ -26,6 +27,7 @@ const PANELS = [
   { id: "behaviour", show: showBehaviour, follows: ["time"], ...OF_LEARNER },
   { id: "recent", show: both(showRecent, showUnnamed), ...OF_LEARNER },
   { id: "review", show: both(showStored, showKnown), ...OF_LEARNER },
+  { id: "camera", show: showCamera, follows: ["camera", "picture", "health"] },
   { id: "sorter", show: showSorter, follows: ["progress", "board"], ...OF_AGENT },
   { id: "attempts", show: showAttempts, follows: ["progress"], ...OF_AGENT },
   { id: "rules", show: showRules, follows: ["progress"], ...OF_AGENT },
