@@ -1,4 +1,4 @@
-"""How fast recordings are read: `python -m benchmarks.reading [--large]`.
+"""How fast recordings are read: `python -m benchmarks.reading [--tf] [--large]`.
 
 Each reader is a whole process, start-up included. The peers only parse the file into a list or a data frame;
 we also cut it into labelled windows.
@@ -42,6 +42,38 @@ with Reader(pathlib.Path(sys.argv[1])) as bag:
     wanted = [c for c in bag.connections if c.topic in ("/room/token", "/behaviour/label")]
     values = [types.deserialize_cdr(data, c.msgtype).data for c, _, data in bag.messages(wanted)]
 """
+MAKE_TF = """
+import sys, pathlib, struct, numpy as np
+from rosbags.rosbag2 import StoragePlugin, Writer
+from test.recordings.helpers import TYPES
+from test.robots import nav2_tf, places, serialised
+
+period = 1257  # ticks at 25 Hz, after which the robots are where they began
+laps = [
+    [bytearray(serialised(message)) for robot in range(2)
+     for _, message in nav2_tf(robot, 0, places(tick / 25)[robot], prefix=f"robot{robot + 1}/")]
+    for tick in range(period)
+]
+with Writer(pathlib.Path(sys.argv[1]), version=9, storage_plugin=StoragePlugin.MCAP) as writer:
+    tf = writer.add_connection("/tf", "tf2_msgs/msg/TFMessage", typestore=TYPES)
+    for tick in range(int(sys.argv[2]) // 4):
+        stamp = struct.pack("<ii", *divmod(tick * 40_000_000, 10**9))
+        for data in laps[tick % period]:
+            data[8:16] = stamp
+            if data[4] == 2:
+                second = data.index(b"robot", data.index(b"wheel")) - 12
+                data[second : second + 8] = stamp
+            writer.write(tf, tick * 40_000_000, bytes(data))
+"""
+ROSBAGS_TF = """
+import sys, pathlib
+from rosbags.rosbag2 import Reader
+from rosbags.typesys import Stores, get_typestore
+types = get_typestore(Stores.ROS2_JAZZY)
+with Reader(pathlib.Path(sys.argv[1])) as bag:
+    for connection, _, data in bag.messages():
+        types.deserialize_cdr(data, connection.msgtype)
+"""
 PANDAS = "import sys, pandas; pandas.read_csv(sys.argv[1])"
 FORMATS = [  # name, suffix, with positions, peer
     ("TSV", ".tsv", False, None),
@@ -72,13 +104,36 @@ def measure(folder, sizes):
             )
 
 
+def measure_tf(folder, sizes):
+    """Two Nav2 robots in one tree. rosbags only decodes the messages; we also compose and resample them."""
+    for messages in sizes:
+        run(sys.executable, "-c", MAKE_TF, bag := folder / f"tf_{messages}", messages)
+        ours = min(run(*LAB, "inspect", bag) for _ in range(2))
+        theirs = run(sys.executable, "-c", ROSBAGS_TF, bag).cpu_seconds
+        peer = f"{theirs:.1f} s ({theirs / ours.cpu_seconds:.1f}x)"
+        yield (
+            f"{messages:,}",
+            f"{ours.seconds:.2f} s",
+            f"{ours.cpu_seconds:.2f} s",
+            f"{ours.megabytes:.0f} MB",
+            peer,
+        )
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--large", action="store_true", help="also 7.2 million readings; takes some minutes")
-    sizes = [1_500, 720_000, *([7_200_000] if parser.parse_args().large else [])]
+    parser.add_argument("--tf", action="store_true", help="bags of /tf, in place of the other formats")
+    parser.add_argument("--large", action="store_true", help="also ten times the size; takes some minutes")
+    options = parser.parse_args()
+    sizes = [10_000, 1_000_000] if options.tf else [1_500, 720_000]
+    sizes += [10 * sizes[-1]] * options.large
     with tempfile.TemporaryDirectory() as folder:
-        header = ("Input", "Readings", "`inspect`", "CPU", "Memory", "Peer")
-        print_table(header, measure(Path(folder), sizes))
+        if options.tf:
+            header = ("`/tf` messages", "`inspect`", "CPU", "Memory", "CPU of `rosbags`")
+            print_table(header, measure_tf(Path(folder), sizes))
+        else:
+            header = ("Input", "Readings", "`inspect`", "CPU", "Memory", "Peer")
+            print_table(header, measure(Path(folder), sizes))
 
 
 if __name__ == "__main__":

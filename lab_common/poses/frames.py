@@ -21,7 +21,7 @@ class Tree:
         """Of links that give one frame or topic different parents, the one of most weight holds."""
         links = sorted(weights, key=weights.__getitem__)
         self._transforms = {(_namespace(link), link.child): link for link in links if link.kind == TF_TYPE}
-        self._poses = {link.topic: link for link in links if link.kind != TF_TYPE}
+        self._poses = {(link.topic, link.child): link for link in links if link.kind != TF_TYPE}
         self._namespaces = sorted({namespace for namespace, _ in self._transforms}, key=len, reverse=True)
 
     def sources(self) -> list[Source]:
@@ -58,10 +58,10 @@ def _sources(chain: tuple[Link, ...], has_bases: bool) -> Iterator[Source]:
         above_others = FIXED.search(leaf.child) or is_odometry(leaf.child)
         by_default = BASE.search(leaf.child) if has_bases else not above_others and _is_static(chain[1:])
     else:
-        name, by_default = leaf.topic, True
+        name, by_default = f"{leaf.topic}/{leaf.child}".rstrip("/"), True
         rank = Rank.ODOMETRY if leaf.kind == ODOMETRY_TYPE else path_rank(leaf.topic)
     fixed = [depth for depth, link in enumerate(chain, 1) if FIXED.search(link.parent)]
-    for depth in sorted({*fixed[:1], len(chain), *([] if leaf.child else [1])}):
+    for depth in sorted({*fixed[:1], len(chain), *([] if leaf.kind == TF_TYPE else [1])}):
         links = chain[:depth]
         if not _is_static(links):
             odometry = _odometry_link(links)

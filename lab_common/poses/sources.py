@@ -1,6 +1,7 @@
 """Finding the robots among topics, frames or a table's columns, and the best source for each."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from itertools import product
@@ -14,7 +15,7 @@ from lab_common.room import MAX_ROBOTS
 COMMON = re.compile(
     r"(?<![^\W_])(?:pose2d|poses?|pos|position|translation|transform|point|stamped|with|covariance|field|data|"
     r"odom|odometry|amcl|slam|ekf|filtered|locali[sz]ation|ground|truth|global|local|wheel|controller|"
-    r"vrpn|mocap|vicon|optitrack|qualisys|natnet|client|node|ros|tf|room|map|world|model|"
+    r"vrpn|mocap|mocap4r2|rigid_bodies|vicon|optitrack|qualisys|natnet|client|node|ros|tf|room|map|world|model|"
     r"base_?link|base_?footprint|diff_?drive|cent(?:re|er|roid))(?![^\W_])",
     re.IGNORECASE,
 )
@@ -130,7 +131,9 @@ def _numbered(names: Sequence[str]) -> list[str]:
 def _as_name(part: str, known: Sequence[str]) -> str:
     if part in known:
         return part
-    name = "_".join(re.findall("[A-Za-z0-9]+", COMMON.sub("", part)))
+    letters = "".join(c for c in unicodedata.normalize("NFKD", part) if not unicodedata.combining(c))
+    words = re.findall(r"[^\W_]+", COMMON.sub("", letters))
+    name = "_".join(word if word.isascii() else f"u{word.encode().hex()}" for word in words)
     return f"robot{name}" if name[:1].isdigit() else name
 
 

@@ -57,6 +57,7 @@ class Summary:
             "room": asdict(alphabet) if isinstance(alphabet, Room) else None,
             "symbols": alphabet if isinstance(alphabet, tuple) else None,
             "readings": sum(len(window.symbols) for window in windows),
+            "positions": sum(len(window.symbols) for window in windows if window.positions is not None),
             "windows": len(windows),
             "runs": len(self.data.runs) if self.data else 0,
             "behaviours": self.behaviours(),
@@ -72,6 +73,8 @@ class Summary:
         if self.data:
             alphabet = self.data.alphabet
             kind = f"Tokens of {alphabet}" if facts["room"] else f"{len(facts['symbols'])} plain symbols"
+            if facts["positions"]:
+                kind = f"Positions and tokens of {alphabet}"
             readings, windows, runs = (facts[name] for name in ("readings", "windows", "runs"))
             parts.append(
                 f"{kind}\n{readings:,} readings ({readings / RATE / 60:,.1f} minutes) in "

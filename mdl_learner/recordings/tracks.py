@@ -58,6 +58,17 @@ def in_rows(
     return order[new], np.split(rows, np.cumsum([len(own) for own in times[:-1]], dtype=int))
 
 
+def alternates(times: Floats, points: Floats) -> bool:
+    """Whether rows that share a time are of several robots in turn, rather than of one on a coarse clock."""
+    turn = round(len(times) / (np.count_nonzero(np.diff(times)) + 1))
+    if not 1 < turn < len(times):
+        return False
+    near, far = (
+        np.median(np.nan_to_num(np.abs(points[lag:] - points[:-lag]).sum(axis=1))) for lag in (turn, 1)
+    )
+    return bool(far > 2 * near)
+
+
 def follow(
     tracks: Mapping[str, Track],
     times: Floats,
@@ -83,7 +94,6 @@ def follow(
         points = on_floor(track.points, up)
         seen = np.flatnonzero(np.isfinite(points[:, 0] + points[:, 1]))
         if not len(seen):
-            notes.append(f"{robot} is never seen")
             continue
         known, points = clock.at(track.rows[seen], sampling.row_times), points[seen]
         usual = _usual_interval(known, MAX_DROPOUT if waits[index] else 1 / MIN_RATE)
@@ -93,8 +103,9 @@ def follow(
         if len(seen):
             sightings = clock.laps[track.rows[seen]], known
             positions[:, index] = _at(ticks, sightings, points, usual, waits[index])
-    if lost := int(np.isnan(positions[:, :, 0]).any(axis=1).sum()):
-        notes.append(f"{lost:,} reading(s) are gaps, where a robot is lost for over {MAX_DROPOUT:g} s")
+    for robot, lost in zip(tracks, np.isnan(positions[:, :, 0]).sum(axis=0).tolist(), strict=True):
+        if lost:
+            notes.append(f"{lost:,} reading(s) are gaps, where {robot} is lost for over {MAX_DROPOUT:g} s")
     return Followed(sampling, positions, up, sampling.notes + notes)
 
 

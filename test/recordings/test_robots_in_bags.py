@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rosbags.typesys import get_types_from_msg
 
 from lab_common.errors import InputError
 from lab_common.poses.cdr import DamagedMessageError, Messages
@@ -15,6 +16,13 @@ from test.recordings.helpers import START, TYPES, make, write_bag
 from test.robots import TIMES, header, nav2_tf, odometry, places, pose, serialised, tf
 
 NAMES = ("tb1", "tb2")
+MOCAP_FIELDS = {
+    "Marker": "int8 id_type\nint32 marker_index\nstring marker_name\ngeometry_msgs/Point translation",
+    "RigidBody": "string rigid_body_name\nMarker[] markers\ngeometry_msgs/Pose pose",
+    "RigidBodies": "std_msgs/Header header\nuint32 frame_number\nRigidBody[] rigidbodies",
+}
+for kind, fields in MOCAP_FIELDS.items():
+    TYPES.register(get_types_from_msg(fields, f"mocap4r2_msgs/msg/{kind}"))
 
 
 def bag_of(path, publish, times=TIMES, recorded=lambda time: START + time, more=()):
@@ -61,6 +69,15 @@ def mocap(robot, name, time, place):
     yield f"/vrpn_mocap/{name}/pose", pose("PoseStamped", *place, stamp=time, frame="world")
 
 
+def rigid_bodies(robot, name, time, place):
+    marker = make("mocap4r2_msgs/Marker", 1, 7, "m" * int(time), make("geometry_msgs/Point", 9, 9, 9))
+    bodies = [
+        make("mocap4r2_msgs/RigidBody", name, [marker] * int(time % 3), pose("PoseStamped", *place).pose)
+        for name, place in zip(NAMES, places(time), strict=True)
+    ]
+    return [("/rigid_bodies", make("mocap4r2_msgs/RigidBodies", header(time, "map"), 1, bodies))] * robot
+
+
 def y_up(robot, name, time, place):
     yield f"/vrpn_mocap/{name}/pose", pose("PoseStamped", place[0], 0.1 + robot / 5, -place[1], time)
 
@@ -88,6 +105,7 @@ def assert_right(data, tolerance=1e-6):
         fixed_odom_frames,
         tracked_frames,
         mocap,
+        rigid_bodies,
         y_up,
         clocks_set_apart,
         no_stamps,

@@ -71,6 +71,8 @@ FORMS = {
         time=lambda t: f"{t // 1:.0f},{t % 1 * 1e9:.0f}",
         clock="header.stamp.sec,header.stamp.nanosec",
     ),
+    "units in a row": wide("x1,y1,x2,y2\ns,mm,mm,mm,mm", 1000),
+    "names in another script": long().replace(",a,", ",一,").replace(",b,", ",二,"),
     "a row for each robot": long(),
     "one robot after the other": long(by_robot=True),
     "Motive": motive(),
@@ -125,9 +127,21 @@ def test_a_rate_that_is_not_known_is_asked_for_or_noted(load):
     assert "taken to be at 5 Hz" in load(frames.replace("frame", "remark")).notes[0]
 
 
-def test_columns_of_two_robots_odometry_are_refused(load):
-    with pytest.raises(InputError, match="share no frame"):
-        load(wide(",".join(f"/{name}/odom/pose/position/{axis}" for name in "ab" for axis in "xy")))
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            wide(",".join(f"/{name}/odom/pose/position/{axis}" for name in "ab" for axis in "xy")),
+            "share no frame",
+        ),
+        (wide("x1,y1,x2,remark"), "no column of y to go with x2"),
+        (long().replace("robot", "which"), "rows are of several robots"),
+    ],
+    ids=["odometry", "half a robot", "no names"],
+)
+def test_robots_that_cannot_be_told_apart_or_placed_are_refused(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
 
 
 @given(st.integers(0, 2**32), st.sampled_from([np.nan, -9999, 0, 60, np.inf]), st.integers(1, 10))
@@ -215,6 +229,7 @@ def test_labels_come_from_annotation_tools(load, form):
         ("Time,Behavior,Status\n0,a,STOP\n", "line 2: expected START"),
         ("Begin Time - msec\tEnd Time - msec\tleft\tright\n0\t9\ta\tb\n", "no column called label"),
         ("0,20,patrol\n", "no header"),
+        ("soon\t20\tpatrol\n20\t40\tchase\n", "no header"),
     ],
 )
 def test_labels_that_cannot_be_understood_are_refused(load, labels, message):

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import zip_longest
 
 from lab_common.errors import InputError
 from mdl_learner.recordings.table.rows import Table
@@ -52,6 +53,17 @@ def split(cell: str) -> tuple[str, str]:
     return (cell[: unit.start()], unit[unit.lastindex or 0].strip().lower()) if unit else (cell, "")
 
 
+def add_units(table: Table) -> None:
+    """Take a row of units under the header into it."""
+    row = [cell.strip(" -()[]") for cell in table.peek()]
+    if {*SECONDS, *LENGTHS, "px"} & set(row) and not re.search(r"\b\d", " ".join(row)):
+        table.header = [
+            f"{name} ({unit})" if unit else name
+            for name, unit in zip_longest(table.header, row, fillvalue="")
+        ]
+        table.take(1)
+
+
 def column(table: Table, meaning: str) -> int | None:
     """The column of this name, or else the first with another name for it."""
     found = columns(table.header, meaning)
@@ -85,7 +97,7 @@ def places(header: Sequence[str]) -> dict[str, list[int]]:
     whole = {
         name: [axes[axis] for axis in "xyz" if axis in axes]
         for name, axes in found.items()
-        if "x" in axes and len(axes) > 1
+        if "x" in axes and (len(axes) > 1 or name.isdecimal())
     }
     numbers = sorted(filter(str.isdecimal, whole), key=int)
     return {f"robot{rank + 1}": whole[number] for rank, number in enumerate(numbers)} or whole

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lab_common.errors import InputError
 from mdl_learner.recordings.labelling import Span
-from mdl_learner.recordings.labels import from_cell
+from mdl_learner.recordings.labels import behaviour_key, from_cell
 from mdl_learner.recordings.table.header import column, columns
 from mdl_learner.recordings.table.rows import Table, open_table
 from mdl_learner.recordings.table.values import seconds
@@ -38,9 +38,11 @@ def _score(row: Sequence[str]) -> int:
 
 def _name_columns(table: Table) -> None:
     """The label comes last. ELAN starts with the tier, and may write each time in several forms."""
-    row = table.header
+    row = (
+        table.header[:-1] if table.header[-1] == "" and not TIME.fullmatch(table.header[-2]) else table.header
+    )
     forms = {index: set(cell) & set(":.,") for index, cell in enumerate(row[:-1]) if TIME.fullmatch(cell)}
-    if len(forms) < 2 or table.separator != "\t":
+    if len(forms) < 2 or table.separator != "\t" or any(len(above) > 2 for above in table.title):
         raise InputError(f"{table.path}: no header with the columns start, end and label")
     start, *later = forms
     end = next((index for index in later if forms[index] == forms[start]), later[0])
@@ -88,14 +90,15 @@ def _spans(table: Table) -> Iterator[Span]:
                 block.columns[last][row].count(":"),
                 from_cell(recording),
             )
+            key = behaviour_key(name), recording, subject
             if status.upper() == "POINT":
                 continue
             if not events:
                 yield span
             elif status.upper() == "START":
-                opened.setdefault((name, recording, subject), span)
-            elif status.upper() == "STOP" and (name, recording, subject) in opened:
-                yield opened.pop((name, recording, subject))._replace(end=span.end)
+                opened.setdefault(key, span)
+            elif status.upper() == "STOP" and key in opened:
+                yield opened.pop(key)._replace(end=span.end)
             else:
                 raise InputError(f"{table.path}: line {line}: expected START, or a STOP of what was started")
     for span in opened.values():

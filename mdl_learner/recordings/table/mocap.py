@@ -28,11 +28,9 @@ def flatten_vicon(table: Table) -> float | None:
         return None
     rate = re.fullmatch(r"[1-9]\d{0,5}(?:\.\d+)?", "".join(table.title[-2]).strip().replace(",", "."))
     subjects = accumulate(table.title[-1] + [""] * len(table.header), lambda last, name: name or last)
-    units, table.line = next(table.rows, []) + [""] * len(table.header), table.line + 1
+    axes = (re.fullmatch(r"T?([XYZ](?: \((?!deg|rad).*)?)", cell) for cell in table.header)
     table.header[2:] = [
-        f"{subject.removeprefix('Global Angle ').partition(':')[0]}/{axis[-1]} ({unit})"
-        if re.fullmatch("T?[XYZ]", axis.upper()) and unit not in ("deg", "rad")
-        else ""
-        for axis, subject, unit in zip(table.header, subjects, units, strict=False)
+        f"{subject.removeprefix('Global Angle ').partition(':')[0]}/{axis[1]}" if axis else ""
+        for axis, subject in zip(axes, subjects, strict=False)
     ][2:]
     return float(rate[0]) if rate else None

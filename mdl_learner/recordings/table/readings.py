@@ -13,15 +13,18 @@ from mdl_learner.recordings.table import header, mocap
 from mdl_learner.recordings.table.columns import Columns, gather
 from mdl_learner.recordings.table.rows import open_table
 from mdl_learner.recordings.timing import sample
-from mdl_learner.recordings.tracks import Track, follow, in_rows
+from mdl_learner.recordings.tracks import Track, alternates, follow, in_rows
 
 
 def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     with open_table(path, header.readings_score) as table:
         if table is None:
             raise InputError(f"{path}: no header with a column called token, or with each robot's x and y")
+        header.add_units(table)
         motive, rate = mocap.flatten_motive(table), mocap.flatten_vicon(table) or options.rate
         places = header.places(table.header)
+        if halves := [table.header[own[0]] for own in places.values() if len(own) < 2]:
+            raise InputError(f"{path}: line {table.line}: no column of y to go with {halves[0]}")
         long = len(places) == 1 and header.column(table, "robot") is not None
         chosen = {} if long or not places else _choose(path, list(places), options)
         axes = list(places.values()) if long else [places[source.name] for source in chosen.values()]
@@ -32,6 +35,8 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     points = [np.column_stack([data.arrays.pop(i) * (sizes[i] or usual or 1) for i in own]) for own in axes]
     if long:
         chosen, tracks = _by_robot(path, data, points[0], options)
+    elif len(points) == 1 and alternates(data.arrays["time"], points[0]):
+        raise InputError(f"{path}: its rows are of several robots; call the column that names them robot")
     else:
         waits = [source.rank is Rank.ON_MOTION for source in chosen.values()]
         tracks = list(map(Track.of_column, points, waits))
@@ -56,7 +61,7 @@ def _by_robot(
     names, robots, times = data.names["robot"], data.arrays["robot"], data.arrays["time"]
     if len(names) == len(robots) > 2:  # the ids only number the rows
         names, robots = [""], 0 * robots
-    if not (chosen := _choose(path, names, options)):
+    if not (chosen := _choose(path, list(filter(None, names)) or names, options)):
         return {}, []
     own = [np.flatnonzero(robots == names.index(source.name)) for source in chosen.values()]
     parts = [data.arrays["recording"][rows] for rows in own] if "recording" in data.arrays else None

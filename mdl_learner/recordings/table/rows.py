@@ -53,7 +53,7 @@ class Table:
         """The rest of the rows, less empty ones, comments and repeats of the header."""
         width, heading = len(self.header), [cell.strip().lower() for cell in self.header]
         suspect = re.compile(rf"\n[\s\ufeff\"]*?(?:\n|#|\\|{re.escape(heading[0])})", re.IGNORECASE)
-        while rows := self._take():
+        while rows := self.take(BLOCK_ROWS):
             progress(self.done(), self.path.stat().st_size)
             lines = np.arange(self.line - len(rows) + 1, self.line + 1, dtype=np.int32)
             columns: list[Sequence[str]] = list(zip_longest(*rows, fillvalue=""))
@@ -69,10 +69,15 @@ class Table:
             if rows:
                 yield Block(self, columns + [("",) * len(rows)] * (width - len(columns)), lines)
 
-    def _take(self) -> list[list[str]]:
+    def peek(self) -> list[str]:
+        rows = self.take(1)
+        self.rows, self.line = chain(rows, self.rows), self.line - len(rows)
+        return rows[0] if rows else []
+
+    def take(self, count: int) -> list[list[str]]:
         rows: list[list[str]] = []
         try:
-            rows.extend(islice(self.rows, BLOCK_ROWS))
+            rows.extend(islice(self.rows, count))
         except csv.Error as error:
             cause = f"a quote is not closed, or a cell is too long ({error})"
             raise InputError(f"{self.path}: line {self.line + len(rows) + 1}: {cause}") from None
@@ -108,7 +113,9 @@ def open_table(path: Path, score: Score) -> Iterator[Table | None]:
             sniffer.preferred = list(SEPARATORS)
             separator = sniffer.sniff(first[at], SEPARATORS).delimiter if len(words[at]) > 1 else ","
             split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-            *title, header = (next(split([line])) for line in first[: at + 1])
+            *title, header = (
+                [" ".join(cell.split()) for cell in next(split([line]))] for line in first[: at + 1]
+            )
             rest = split(chain(first[at + 1 :], lines), strict=True)
             yield Table(
                 path, title, header, rest, at + 1, separator, partial(os.lseek, file.fileno(), 0, os.SEEK_CUR)
