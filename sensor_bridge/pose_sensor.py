@@ -116,32 +116,34 @@ class PoseSensor(Sensor):
 
     def _choose(self) -> dict[str, Source]:
         sources = Tree({link: latest.time for link, latest in self._links.items()}).sources()
-        robots, asked = self._room.robots, {}
-        for robot, text in zip(robots, self.topics or self.settings.ids, strict=False):
-            with suppress(InputError):  # until it is heard of
-                asked |= {robot: text} if text and choose(sources, [text], robots) else {}
-        if any(self.topics or self.settings.ids):
-            chosen = dict(
-                zip(
-                    asked,
-                    choose(sources, list(asked.values()), robots).values() if asked else (),
-                    strict=True,
-                )
-            )
-        elif order := match_robots(list(found := choose(sources, (), robots)), robots):
-            chosen = {robot: list(found.values())[index] for robot, index in zip(robots, order, strict=True)}
-        elif len(found) > len(robots) or not found.keys() <= set(robots):
+        chosen = self._asked_for(sources) if any(self.topics or self.settings.ids) else self._found(sources)
+        if not any(self.topics) and any(is_odometry(source.frame) for source in chosen.values()):
+            raise InputError(f"finds only {describe_choice(chosen)}; start the localisation in a map")
+        return chosen
+
+    def _asked_for(self, sources: list[Source]) -> dict[str, Source]:
+        """Of the robots that the settings name, those that have been heard of."""
+        robots, heard = self._room.robots, {}
+        for robot, text in zip(robots, self.topics or self.settings.ids, strict=True):
+            with suppress(InputError):
+                if text and choose(sources, [text], robots):
+                    heard[robot] = text
+        if not heard:
+            return {}
+        return dict(zip(heard, choose(sources, list(heard.values()), robots).values(), strict=True))
+
+    def _found(self, sources: list[Source]) -> dict[str, Source]:
+        """Robots with the room's names count as they appear, and others once all are there."""
+        robots = self._room.robots
+        found = choose(sources, (), robots)
+        if order := match_robots(list(found), robots):
+            return {robot: list(found.values())[index] for robot, index in zip(robots, order, strict=True)}
+        if not found.keys() <= set(robots):
             raise InputError(
                 f"finds {describe_choice(found)}, but the room has {', '.join(robots)}; "
                 f"name them so in the room file, or set {self.name}.ids"
             )
-        else:
-            chosen = found
-        if not any(self.topics) and any(is_odometry(source.frame) for source in chosen.values()):
-            raise InputError(
-                f"finds only {describe_choice(chosen)}; start the localisation that places it in a map"
-            )
-        return chosen
+        return found
 
     def _locate(self, source: Source, now: float) -> tuple[Floats, float] | None:
         """The robot's x, y and z and when that was known, if it is news."""

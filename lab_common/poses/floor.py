@@ -14,8 +14,11 @@ LOW = (0.01, 0.5)  # metres; the height of a marker on a floor robot
 
 def up_axis(tracks: Iterable[Floats]) -> Up | None:
     """The axis along which robots do not move, from rows of x, y, z for each; None if they do not show it."""
-    tracks = [track[:: len(track) // 10_000 + 1] for track in tracks]
-    spans = [np.quantile(rows, (0.05, 0.95), axis=0) for t in tracks if len(rows := t[np.isfinite(t).all(1)])]
+    spans = []
+    for track in tracks:
+        rows = track[:: len(track) // 10_000 + 1]
+        rows = rows[np.isfinite(rows).all(axis=1) & (rows[:, 1] != rows[:, 2])]  # a lost robot's are equal
+        spans += [np.quantile(rows, (0.05, 0.95), axis=0)] if len(rows) else []
     if not spans:
         return None
     low, high = np.stack(spans, axis=1)

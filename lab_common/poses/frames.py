@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import numpy as np
 
 from lab_common.poses.links import ESTIMATE_TYPE, ODOMETRY_TYPE, TF_TYPE, Floats, Link
-from lab_common.poses.sources import Rank, Source, is_odometry, path_rank
+from lab_common.poses.sources import WISHES, Rank, Source, is_odometry, path_rank
 
 BASE = re.compile(r"(?:^|[/_])base_?(?:link|footprint)$")  # REP 105 and 120
 FIXED = re.compile(r"(?:^|[/_])(?:map|world)$")
@@ -58,7 +58,7 @@ def _sources(chain: tuple[Link, ...], has_bases: bool) -> Iterator[Source]:
         above_others = FIXED.search(leaf.child) or is_odometry(leaf.child)
         by_default = BASE.search(leaf.child) if has_bases else not above_others and _is_static(chain[1:])
     else:
-        name, by_default = f"{leaf.topic}/{leaf.child}".rstrip("/"), True
+        name, by_default = f"{leaf.topic}/{leaf.child}".rstrip("/"), not WISHES.search(leaf.topic)
         rank = Rank.ODOMETRY if leaf.kind == ODOMETRY_TYPE else path_rank(leaf.topic)
     fixed = [depth for depth, link in enumerate(chain, 1) if FIXED.search(link.parent)]
     for depth in sorted({*fixed[:1], len(chain), *([] if leaf.kind == TF_TYPE else [1])}):
@@ -70,6 +70,11 @@ def _sources(chain: tuple[Link, ...], has_bases: bool) -> Iterator[Source]:
 
 def _odometry_link(chain: Sequence[Link]) -> Link | None:
     return next((link for link in chain if is_odometry(link.child)), None)
+
+
+def is_carried(link: Link) -> bool:
+    """Whether a link places a part of a robot, such as a wheel, and so says nothing of where the robot is."""
+    return link.kind == TF_TYPE and bool(BASE.search(link.parent)) and not BASE.search(link.child)
 
 
 def moving_link(chain: Sequence[Link]) -> Link:

@@ -20,7 +20,9 @@ COMMON = re.compile(
     re.IGNORECASE,
 )
 # Words of a place at which no robot need be.
-WISHES = re.compile(r"goal|initial_?pose|clicked|setpoint|waypoint|lookahead|carrot|dock|cmd", re.IGNORECASE)
+WISHES = re.compile(
+    r"(?i)(?:goal|initial_?pose|clicked|setpoint|waypoint|lookahead|carrot|dock|cmd)(?![a-z])"
+)
 MAX_LISTED = 12  # sources in one message
 
 
@@ -57,10 +59,14 @@ def path_rank(name: str) -> Rank:
     return Rank.ON_MOTION if "amcl" in name else Rank.ODOMETRY if is_odometry(name) else Rank.POSE
 
 
-def named_source(name: str) -> Source:
-    """Columns of a table, whose name is all that is known of them."""
-    rank = path_rank(name)
-    return Source(name, "odom" if rank is Rank.ODOMETRY else "", rank)
+def named_sources(names: Sequence[str]) -> list[Source]:
+    """Columns of a table, whose names are all that is known of them. If all look like goals, none is one."""
+    if all(map(WISHES.search, names)):
+        return [Source(name, "", Rank.POSE) for name in names]
+    frames = ("odom" if path_rank(name) is Rank.ODOMETRY else "" for name in names)
+    return [
+        Source(n, frame, path_rank(n), not WISHES.search(n)) for n, frame in zip(names, frames, strict=True)
+    ]
 
 
 def choose(
@@ -96,7 +102,7 @@ def match_robots(found: Sequence[str], wanted: Sequence[str]) -> list[int] | Non
 
 def _by_robot(sources: Sequence[Source], known: Sequence[str]) -> dict[str, list[Source]]:
     """The sources that are taken by default, by robot, in the order of the robots' names."""
-    usable = [source for source in sources if source.by_default and not WISHES.search(source.name)]
+    usable = [source for source in sources if source.by_default]
     if any(source.rank is Rank.OWN for source in usable):
         usable = [source for source in usable if source.rank is Rank.OWN]
     robots: dict[str, list[Source]] = {}

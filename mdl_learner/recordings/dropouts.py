@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from lab_common.poses.links import Floats
+from lab_common.room import METRES
 from mdl_learner.recordings.dataset import MAX_DROPOUT, RATE
 
-Floats = NDArray[np.float64]
-
-NO_VALUE = [10.0**digits - 1 for digits in range(2, 10)] + [32767, 32768, 65535]  # of either sign
+NINES = [10.0**digits - 1 for digits in range(2, 10)]
+NO_VALUE = np.outer([*NINES, 32767, 32768, 65535], list(METRES.values()))  # of either sign, in any unit
 NO_PLACE = (0, -1)  # as both x and y
 MAX_COORDINATE = 1e12  # beyond any map, in any unit
 LEAP = 6  # times the fastest steps that a robot keeps up; darting animals stay below that
@@ -21,9 +22,9 @@ def failures(times: Floats, points: Floats, usual: float) -> NDArray[np.bool_]:
     """
     x, y = np.abs(points.T)
     failed = np.maximum(x, y) > MAX_COORDINATE
-    odd = np.isin(x, NO_VALUE) | np.isin(y, NO_VALUE)
+    odd = _is_among(x, NO_VALUE) | _is_among(y, NO_VALUE)
     if odd.all():
-        return failed | (np.maximum(x, y) > NO_VALUE[1])
+        return failed | (np.maximum(x, y) > NINES[1])
     odd |= (points[:, 0] == points[:, 1]) & np.isin(points[:, 0], NO_PLACE)
     plain = np.flatnonzero(~(odd | failed))
     stride = max(1, round(1 / RATE / usual))  # steps are measured from one reading to the next
@@ -64,6 +65,11 @@ def _excursions(times: Floats, points: Floats, usual: float, leap: float) -> NDA
             if len(back):
                 failed[away + 1 : back[0]] = True
     return failed
+
+
+def _is_among(values: Floats, few: Floats) -> NDArray[np.bool_]:
+    few = np.sort(few, axis=None)
+    return np.asarray(few[few[:-1].searchsorted(values)] == values)
 
 
 def _lengths(vectors: Floats) -> Floats:

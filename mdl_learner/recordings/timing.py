@@ -12,6 +12,7 @@ from mdl_learner.recordings.dataset import MAX_SILENCE, RATE, check_size
 
 PERIOD = 1 / RATE
 TOLERANCE = 0.05 * PERIOD  # rows this near to 5 Hz are taken as they are
+DIALS = (3600.0, 86_400.0)  # seconds in a round of a clock that shows no hour, or no date
 MIN_RATE, MAX_RATE = 0.2, 2000.0  # rows a second
 
 
@@ -117,6 +118,14 @@ def at_rate(each: Sampling, rate: float, source: object) -> Sampling:
     breaks, restarts = (rows.searchsorted(jumps).tolist() for jumps in (each.breaks, each.restarts))
     notes = [*each.notes, f"resampled from {rate:.3g} Hz to {RATE:g} Hz"]
     return Sampling(rows, times, breaks, restarts, notes, each.times)
+
+
+def unwrapped(times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A clock's times, counting on where it goes round to zero."""
+    for dial in DIALS:
+        if dial - MAX_SILENCE <= times.max() < dial:
+            return times + dial * np.cumsum(np.diff(times, prepend=0) <= MAX_SILENCE - dial)
+    return times
 
 
 def _jump_notes(breaks: list[int]) -> list[str]:

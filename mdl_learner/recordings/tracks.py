@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lab_common.poses.floor import on_floor, up_axis
+from lab_common.poses.links import Floats
 from lab_common.room import Up
 from mdl_learner.recordings.dataset import MAX_DROPOUT, MAX_SILENCE
-from mdl_learner.recordings.dropouts import Floats, failures
+from mdl_learner.recordings.dropouts import failures
 from mdl_learner.recordings.timing import MIN_RATE, PERIOD, Sampling, sample
 
 SNAP = 0.1 * PERIOD  # a sighting this near to a reading is taken as it is, and not interpolated

@@ -1,11 +1,10 @@
 """TSV: one recording a row, as a label, a tab, and symbols with spaces between them."""
 
-import csv
 import re
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import count, islice, pairwise
+from itertools import count, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -31,11 +30,11 @@ HEADER_WORDS = frozenset({"label", "labels", "behaviour", "behavior", "class"})
 def is_table(path: Path) -> bool:
     """Whether a .tsv file is a table with a reading a row, rather than a recording a row."""
     with open_table(path, readings_score) as table:
-        if table is None or len(table.header) != 2 or columns(table.header, "token") != [1]:
-            return table is not None
+        if len(table.header) != 2 or columns(table.header, "token") != [1]:
+            return bool(readings_score(table.header))
         try:
-            return all(len(cell.split()) < 2 for row in islice(table.rows, HEAD_ROWS) for cell in row[1:])
-        except csv.Error:  # too long for one token
+            return all(len(cell.split()) < 2 for row in table.take(HEAD_ROWS) for cell in row[1:])
+        except InputError:  # too long for one token
             return False
 
 

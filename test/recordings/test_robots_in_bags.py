@@ -9,7 +9,7 @@ from rosbags.typesys import get_types_from_msg
 from lab_common.errors import InputError
 from lab_common.poses.cdr import DamagedMessageError, Messages
 from lab_common.poses.links import TF_TYPE, decode_links
-from lab_common.poses.sources import choose, named_source
+from lab_common.poses.sources import choose, named_sources
 from lab_common.room import Room
 from mdl_learner.recordings import ReadOptions, read
 from test.recordings.helpers import START, TYPES, make, write_bag
@@ -220,11 +220,12 @@ def test_a_motion_model_takes_robots_by_name_in_its_own_unit(tmp_path):
         ("/vicon/alice/alice /vicon/bob/bob", "alice bob"),
         ("/cam/alice/pose /cam/bob/pose /carol/pose", "cam_alice cam_bob carol"),
         ("/amcl_pose /robot2/amcl_pose", "robot1 robot2"),
+        ("/goalie/pose /goalie/goal_pose /jerry/pose", "goalie jerry"),
         ("/model/7/pose", "robot7"),
     ],
 )
 def test_robots_are_named_after_their_topics(paths, robots):
-    assert list(choose([named_source(path) for path in paths.split()])) == robots.split()
+    assert list(choose(named_sources(paths.split()))) == robots.split()
 
 
 FRAMES = st.text("abc/_é", min_size=1, max_size=20).filter(lambda name: name[0] != "/")

@@ -159,8 +159,8 @@ def test_short_dropouts_are_bridged_however_they_are_written(tmp_path_factory, s
 
 def test_long_dropouts_are_gaps_and_lost_rows_keep_their_time(load):
     positions = PLACES.copy()
-    positions[50:70, 1] = -9999
-    lines = wide("x1,y1,x2,y2", positions=positions).splitlines(keepends=True)
+    positions[50:70, 1] = -9.999
+    lines = wide("x1_mm,y1_mm,x2_mm,y2_mm", 1000, positions).splitlines(keepends=True)
     first, second = load("".join(lines[:150] + lines[153:])).runs
     assert (first.end, second.start) == (50, 70)
     assert second.positions == pytest.approx(PLACES[70:], abs=0.02)

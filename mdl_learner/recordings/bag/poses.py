@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from lab_common.errors import InputError
-from lab_common.poses.frames import Tree, locate, moving_link, waits_for_motion
+from lab_common.poses.frames import Tree, is_carried, locate, moving_link, waits_for_motion
 from lab_common.poses.links import LINK_TYPES, Floats, Link
 from lab_common.poses.sources import Source, choose, describe_choice, is_odometry
 from lab_common.room import Room, Up
@@ -26,7 +26,12 @@ def read_poses(
 ) -> Stream | None:
     """None if the bag says of no robot where it is. `room` is the one that the bag names."""
     names = [topic for topic, kind in bag.types.items() if kind in LINK_TYPES]
-    links = bag.links(names, progress, every=bag.has_clock())  # a simulation may have run fast
+    links = bag.links(
+        names,
+        progress,
+        every=bag.has_clock(),  # a simulation may have run fast
+        unneeded=lambda link: is_carried(link) and not options.pose_topics,
+    )
     sources = Tree({link: len(series.times) for link, series in links.items()}).sources()
     options = replace(options, room=options.room or room)
     try:
@@ -108,9 +113,9 @@ def _joined(source: str, found: list[tuple[Lap, Followed]], labels: Series | Non
         firsts.append(first + len(times))
     times = np.concatenate([followed.sampling.times for _, followed in found])
     recorded = np.concatenate([lap.recorders_time(followed.sampling.times) for lap, followed in found])
-    own, theirs = (sum(np.ptp(getattr(lap, clock)) for lap, _ in found) for clock in ("own", "recorded"))
-    if theirs and abs(own / theirs - 1) > OFF_PACE:
-        notes.append(f"the robots' time ran {own / theirs:.2g} times as fast as the recorder's, and is used")
+    robots, recorder = np.sum([(np.ptp(lap.own), np.ptp(lap.recorded)) for lap, _ in found], axis=0)
+    if recorder and abs((pace := robots / recorder) - 1) > OFF_PACE:
+        notes.append(f"the robots' time ran {pace:.2g} times as fast as the recorder's, and is used")
     if len(found) > 1:
         notes.append(f"the time goes back at {len(found) - 1:,} place(s), where windows end")
     return Stream(

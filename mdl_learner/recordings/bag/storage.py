@@ -97,16 +97,23 @@ class Bag:
 
         return self._collect(topics, parts, progress)
 
-    def links(self, topics: Collection[str], progress: Progress, every: bool = False) -> dict[Link, Series]:
+    def links(
+        self,
+        topics: Collection[str],
+        progress: Progress,
+        every: bool = False,
+        unneeded: Callable[[Link], bool] = lambda _: False,
+    ) -> dict[Link, Series]:
         """The links on pose topics and tf. Each value is a stamp, and then as in `Poses`.
 
-        Fast links are thinned, unless `every` pose is needed.
+        Fast links are thinned, unless `every` pose is needed. Of `unneeded` ones, hardly any is kept.
         """
 
         def parts(topic: str, messages: Messages, times: Floats) -> Parts[Link]:
             for link, (rows, stamps, values) in decode_links(messages, topic, self.types[topic]).items():
                 steps = np.diff(np.floor(np.column_stack((stamps, times[rows])) / FINEST + 0.01), axis=0)
                 keep = np.append(True, steps.any(axis=1) | (every or link.static))
+                keep[1:] &= not unneeded(link)
                 yield link, rows[keep], np.column_stack((stamps[keep], values[keep]))
 
         return self._collect(topics, parts, progress)

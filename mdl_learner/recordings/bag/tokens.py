@@ -69,7 +69,7 @@ def add_positions(stream: Stream, bag: Bag, namespace: str, room: Room, progress
             return
         found = [by_topic[name] for name in names]
     # Readings are a fifth of a second apart however fast they came, so dropouts are measured in those.
-    ticks = np.arange(len(stream.times)) * PERIOD
+    ticks = np.arange(len(stream.times), dtype=float) * PERIOD
     tracks = {
         robot: _paired(stream.times, times, points)
         for robot, (times, points) in zip(room.robots, found, strict=True)

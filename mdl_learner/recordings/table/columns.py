@@ -14,6 +14,7 @@ from mdl_learner.recordings.options import Progress
 from mdl_learner.recordings.stream import Marks
 from mdl_learner.recordings.table import header, values
 from mdl_learner.recordings.table.rows import Block, Table
+from mdl_learner.recordings.timing import unwrapped
 
 
 @dataclass
@@ -47,7 +48,7 @@ def gather(
         elif time is not None:
             parts["time"].append(values.seconds(block, time))
         elif frame is not None and rate:
-            parts["time"].append(values.finite(block, frame, values.numbers(block, frame) / rate))
+            parts["time"].append(values.seconds(block, frame) / rate)
         for index in figures if nanosec is None else (*figures, nanosec):
             parts[index].append(values.numbers(block, index))
         for name, index in where.items():
@@ -59,7 +60,7 @@ def gather(
     arrays, notes = {key: np.concatenate(parts.pop(key)) for key in list(parts)}, []
     if dates:
         whole = Block(table, [dates] * len(table.header), arrays["line"])
-        arrays["time"] = values.unwrapped(values.seconds(whole, 0 if time is None else time))
+        arrays["time"] = unwrapped(values.seconds(whole, 0 if time is None else time))
     elif "time" not in arrays:
         arrays["time"] = np.arange(len(arrays["line"])) // len(codes.get("robot", [0])) / (rate or RATE)
         notes = (

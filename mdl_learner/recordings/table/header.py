@@ -4,9 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import zip_longest
 
-from lab_common.errors import InputError
 from mdl_learner.recordings.table.rows import Table
 
 CLOCKS = "(?:elapsed|epoch|iso|local|ros|sim|unix|utc|wall)?"
@@ -24,25 +22,17 @@ MEANINGS = {  # each with its other names, in lower case and without punctuation
 }
 
 
-def _spellings(sizes: dict[str, float]) -> dict[str, float]:
-    return {
-        name + plural: size for names, size in sizes.items() for name in names.split() for plural in ("", "s")
-    }
-
-
-SECONDS = _spellings({"ns nsec nano nanosec nanosecond": 1e-9, "us µs usec micro microsec microsecond": 1e-6})
-SECONDS |= _spellings({"ms msec milli millisec millisecond": 1e-3, "s sec second ss.msec": 1})
-SECONDS |= _spellings({"min minute": 60, "h hr hour": 3600})
-LENGTHS = _spellings({"mm millimeter millimetre": 1e-3, "cm centimeter centimetre": 1e-2, "m meter metre": 1})
-LENGTHS |= {"in": 0.0254, "inches": 0.0254, "ft": 0.3048, "feet": 0.3048}
+SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "minute": 60, "h": 3600}
+SECONDS |= {"nsec": 1e-9, "usec": 1e-6, "msec": 1e-3, "ss.msec": 1, "hr": 3600, "hour": 3600}
+LENGTHS = {"mm": 1e-3, "cm": 1e-2, "m": 1, "in": 0.0254, "inches": 0.0254, "ft": 0.3048, "feet": 0.3048}
+for prefix, size in {"": 1, "centi": 1e-2, "milli": 1e-3, "micro": 1e-6, "nano": 1e-9}.items():
+    SECONDS |= dict.fromkeys((prefix or "s", f"{prefix}sec", f"{prefix}second"), size)
+    LENGTHS |= {f"{prefix}met{end}": size for end in ("er", "re", "ers", "res")}
+SECONDS |= {f"{name}s": size for name, size in SECONDS.items() if name != "s"}
 UNITS = "|".join(map(re.escape, (*SECONDS, *LENGTHS, "px", "pixel", "pixels")))
-UNIT = re.compile(
-    rf"\s*[(\[](.*)[)\]]$| - (\S*s\S*)$|(?:[ _/.]|(?<=time)|(?<=stamp))({UNITS})$", re.IGNORECASE
-)
+UNIT = re.compile(rf"(?i)\s*[(\[](.*)[)\]]$| - (\S*s\S*)$|(?:[ _/.]|(?<=time)|(?<=stamp))({UNITS})$")
 AXIS = re.compile(r"(.*?)(?:(?<![a-zA-Z])[TtPp]?([xyzXYZ])|(?<=[a-z])([XYZ]))(\d+|[\W_].*|)")
-NO_PLACE = re.compile(
-    r"orient|rotat|quat|euler|twist|linear|angular|veloc|speed|accel|covar|err|(?<![a-z])(?:v|vel|acc|std|rot)[xyz]?(?![a-z])"
-)
+NO_PLACE = r"v|vel|veloc\w*|speed|twist|linear|angular|acc|accel\w*|orient\w*|rot|rotation|quat\w*|std|err\w*"
 
 
 @lru_cache(maxsize=4096)
@@ -55,13 +45,12 @@ def split(cell: str) -> tuple[str, str]:
 
 def add_units(table: Table) -> None:
     """Take a row of units under the header into it."""
-    row = [cell.strip(" -()[]") for cell in table.peek()]
-    if {*SECONDS, *LENGTHS, "px"} & set(row) and not re.search(r"\b\d", " ".join(row)):
-        table.header = [
-            f"{name} ({unit})" if unit else name
-            for name, unit in zip_longest(table.header, row, fillvalue="")
-        ]
-        table.take(1)
+    rows = table.take(1)
+    units = [cell.strip(" -()[]") for row in rows for cell in row] + [""] * len(table.header)
+    if not any(re.fullmatch(UNITS, unit) for unit in units) or re.search(r"\b\d", " ".join(units)):
+        table.put_back(rows)
+    else:
+        table.header = [f"{a} ({unit})" if unit else a for a, unit in zip(table.header, units, strict=False)]
 
 
 def column(table: Table, meaning: str) -> int | None:
@@ -69,12 +58,12 @@ def column(table: Table, meaning: str) -> int | None:
     found = columns(table.header, meaning)
     exact = [index for index in found if _plain(table.header[index]) == meaning]
     if len({split(table.header[index])[1] for index in exact}) < len(exact):
-        raise InputError(f"{table.path}: line {table.line}: {len(exact)} columns are called {meaning}")
+        raise table.error(f"{len(exact)} columns are called {meaning}")
     return next(iter(exact or found), None)
 
 
-def columns(header: Sequence[str], meaning: str) -> list[int]:
-    pattern = re.compile(f"{meaning}|{MEANINGS.get(meaning, meaning)}")
+def columns(header: Sequence[str], *meanings: str) -> list[int]:
+    pattern = re.compile("|".join(f"{name}|{MEANINGS.get(name, name)}" for name in meanings))
     return [index for index, cell in enumerate(header) if pattern.fullmatch(_plain(cell))]
 
 
@@ -91,22 +80,19 @@ def places(header: Sequence[str]) -> dict[str, list[int]]:
     """The columns of x, y and perhaps z, by the rest of their name. Where there is an x1, only such count."""
     found: dict[str, dict[str, int]] = defaultdict(dict)
     for index, cell in enumerate(header):
-        if (match := AXIS.fullmatch(split(cell)[0])) and not NO_PLACE.search(cell.lower()):
+        if match := AXIS.fullmatch(split(cell)[0]):
             name = f"{match[1]}/{match[4]}".strip(" _./-")
-            found[name].setdefault((match[2] or match[3]).lower(), index)
-    whole = {
-        name: [axes[axis] for axis in "xyz" if axis in axes]
-        for name, axes in found.items()
-        if "x" in axes and (len(axes) > 1 or name.isdecimal())
-    }
-    numbers = sorted(filter(str.isdecimal, whole), key=int)
-    return {f"robot{rank + 1}": whole[number] for rank, number in enumerate(numbers)} or whole
+            if not re.search(rf"(?i)(?<![a-z])(?:{NO_PLACE})(?![a-z])", name):
+                found[name].setdefault((match[2] or match[3]).lower(), index)
+    axes = {name: [own[axis] for axis in "xyz" if axis in own] for name, own in found.items() if "x" in own}
+    numbers = sorted(filter(str.isdecimal, axes), key=int)
+    numbered = {f"robot{rank + 1}": axes[number] for rank, number in enumerate(numbers)}
+    return numbered or {name: own for name, own in axes.items() if len(own) > 1}
 
 
 def readings_score(row: Sequence[str]) -> int:
-    return bool(columns(row, "token") or places(row)) * (
-        1 + bool(columns(row, "time") or columns(row, "frame"))
-    )
+    readings = columns(row, "token") or any(len(axes) > 1 for axes in places(row).values())
+    return 1 + bool(columns(row, "time", "frame")) if readings else 0
 
 
 def _plain(cell: str) -> str:

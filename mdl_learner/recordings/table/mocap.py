@@ -1,6 +1,7 @@
 """The exports of Motive and Vicon, whose headers take several rows, as tables with a plain header."""
 
 import re
+from collections.abc import Iterable
 from itertools import accumulate, pairwise, zip_longest
 
 from mdl_learner.recordings.table.header import columns
@@ -27,7 +28,7 @@ def flatten_vicon(table: Table) -> float | None:
     if not columns(table.header, "subframe") or len(table.title) < 2:
         return None
     rate = re.fullmatch(r"[1-9]\d{0,5}(?:\.\d+)?", "".join(table.title[-2]).strip().replace(",", "."))
-    subjects = accumulate(table.title[-1] + [""] * len(table.header), lambda last, name: name or last)
+    subjects: Iterable[str] = accumulate(table.title[-1] + [""] * len(table.header), lambda a, b: b or a)
     axes = (re.fullmatch(r"T?([XYZ](?: \((?!deg|rad).*)?)", cell) for cell in table.header)
     table.header[2:] = [
         f"{subject.removeprefix('Global Angle ').partition(':')[0]}/{axis[1]}" if axis else ""

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from lab_common.errors import InputError
-from lab_common.poses.sources import Rank, Source, choose, describe_choice, named_source
+from lab_common.poses.sources import Rank, Source, choose, describe_choice, named_sources
+from lab_common.room import Up
 from mdl_learner.recordings.labels import from_cell
 from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.stream import Glitches, Stream
@@ -18,13 +19,13 @@ from mdl_learner.recordings.tracks import Track, alternates, follow, in_rows
 
 def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     with open_table(path, header.readings_score) as table:
-        if table is None:
-            raise InputError(f"{path}: no header with a column called token, or with each robot's x and y")
         header.add_units(table)
         motive, rate = mocap.flatten_motive(table), mocap.flatten_vicon(table) or options.rate
+        if not header.readings_score(table.header):
+            raise InputError(f"{path}: no header with a column called token, or with each robot's x and y")
         places = header.places(table.header)
         if halves := [table.header[own[0]] for own in places.values() if len(own) < 2]:
-            raise InputError(f"{path}: line {table.line}: no column of y to go with {halves[0]}")
+            raise table.error(f"no column of y to go with {halves[0]}")
         long = len(places) == 1 and header.column(table, "robot") is not None
         chosen = {} if long or not places else _choose(path, list(places), options)
         axes = list(places.values()) if long else [places[source.name] for source in chosen.values()]
@@ -42,14 +43,14 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         tracks = list(map(Track.of_column, points, waits))
     if any(source.name != robot for robot, source in chosen.items()):
         data.notes.append(describe_choice(chosen))
-    stream = _stream(path, data, dict(zip(chosen, tracks, strict=True)), options, motive)
+    stream = _stream(path, data, dict(zip(chosen, tracks, strict=True)), "y" if motive else options.up)
     stream.unit = "m" if usual else ""
     return stream
 
 
 def _choose(path: Path, names: list[str], options: ReadOptions) -> dict[str, Source]:
     try:
-        return choose(list(map(named_source, names)), options.pose_topics, options.robots)
+        return choose(named_sources(names), options.pose_topics, options.robots)
     except InputError as error:
         raise InputError(f"{path}: {error}; see --robot") from None
 
@@ -61,36 +62,27 @@ def _by_robot(
     names, robots, times = data.names["robot"], data.arrays["robot"], data.arrays["time"]
     if len(names) == len(robots) > 2:  # the ids only number the rows
         names, robots = [""], 0 * robots
-    if not (chosen := _choose(path, list(filter(None, names)) or names, options)):
-        return {}, []
+    chosen = _choose(path, list(filter(None, names)) or names, options)
     own = [np.flatnonzero(robots == names.index(source.name)) for source in chosen.values()]
     parts = [data.arrays["recording"][rows] for rows in own] if "recording" in data.arrays else None
     firsts, rows = in_rows([times[rows] for rows in own], parts)
     data.arrays = {key: array[np.concatenate(own)[firsts]] for key, array in data.arrays.items()}
-    return chosen, [
-        Track(np.sort(at), points[mine[at.argsort()]]) for at, mine in zip(rows, own, strict=True)
-    ]
+    tracks = [Track(np.sort(at), points[mine[at.argsort()]]) for at, mine in zip(rows, own, strict=True)]
+    return chosen, tracks
 
 
-def _stream(path: Path, data: Columns, tracks: dict[str, Track], options: ReadOptions, y_up: bool) -> Stream:
+def _stream(path: Path, data: Columns, tracks: dict[str, Track], up: Up) -> Stream:
     lines, tokens = data.arrays["line"], data.arrays.get("token")
     labels, recordings = data.changes("label", path), data.changes("recording", path)
     if len(recordings) - len(data.names.get("recording", ())) > max(10, len(lines) // 4):
         line = lines[recordings[1][0]]
         raise InputError(f"{path}: line {line}: rows of different recordings alternate; sort by recording")
-    if (
-        len(labels) > 1
-        and (last := labels[-1])[0] == len(lines) - 1
-        and labels[-2][1].startswith(last[1] or "\n")
-    ):
+    if labels[1:] and labels[-1][0] == len(lines) - 1 and labels[-2][1].startswith(labels[-1][1] or "\n"):
         del labels[-1]  # half a word must not be taught as a behaviour
         data.notes.append(f"line {lines[-1]} is cut off; its label is read as {labels[-1][1]!r:.40}")
     timing = data.arrays["time"], [row for row, _ in recordings], lambda row: f"{path}: line {lines[row]}"
-    by_tokens = None if tokens is None and tracks else sample(*timing)
-    followed = follow(tracks, *timing, "y" if y_up else options.up, by_tokens)
+    followed = follow(tracks, *timing, up, None if tokens is None else sample(*timing))
     sampling = followed.sampling
-    if tokens is None and not tracks:
-        raise InputError(f"{path}: no column is taken for a robot's position; choose with --robot")
     return Stream(
         source=str(path),
         symbols=np.zeros(len(sampling.times), np.int32) if tokens is None else sampling.take(tokens),

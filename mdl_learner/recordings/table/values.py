@@ -5,18 +5,15 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 import numpy as np
-from numpy.typing import NDArray
 
+from lab_common.poses.links import Floats
 from mdl_learner.recordings.alphabet import MISSING
-from mdl_learner.recordings.dataset import EPOCH, MAX_SILENCE
+from mdl_learner.recordings.dataset import EPOCH
 from mdl_learner.recordings.table.header import SECONDS, split
 from mdl_learner.recordings.table.rows import Block
 
-Floats = NDArray[np.float64]
-
 ABSENT = dict.fromkeys(MISSING - {"-1"}, "nan")
 STOPWATCH = re.compile(r"\s*(?:(\d+) days?,? )?(?:(\d+):)?(\d+):(\d+(?:\.\d*)?)\s*")
-DIALS = (3600.0, 86_400.0)  # seconds in a round of a clock that shows no hour, or no date
 EPOCH_UNITS = ((1e17, 1e-9), (1e14, 1e-6), (1e11, 1e-3))  # an epoch time's size gives away its unit
 
 
@@ -53,23 +50,11 @@ def seconds(block: Block, column: int) -> Floats:
         times = _clock_times([re.sub(r"(:\d+),", r"\1.", cell) if "," in cell else cell for cell in cells])
     else:
         times = numbers(block, column)
-        if unit and unit not in SECONDS and times[0] < EPOCH:
+        if unit and unit not in SECONDS and times[0] < EPOCH and not unit.startswith("frame"):
             raise block.error(column, 0, f"is in {unit!r:.40}, which is none of ns, us, ms, s, min and h")
         times *= SECONDS.get(unit, next((unit for size, unit in EPOCH_UNITS if times[0] > size), 1.0))
-    return finite(block, column, times)
-
-
-def finite(block: Block, column: int, times: Floats) -> Floats:
     if not np.isfinite(times).all():
         raise block.error(column, int(np.isfinite(times).argmin()), "is not a time")
-    return times
-
-
-def unwrapped(times: Floats) -> Floats:
-    """A clock's times, counting on where it goes round to zero."""
-    for dial in DIALS:
-        if dial - MAX_SILENCE <= times.max() < dial:
-            return times + dial * np.cumsum(np.diff(times, prepend=0) <= MAX_SILENCE - dial)
     return times
 
 
@@ -87,9 +72,7 @@ def _clock_times(cells: list[str]) -> Floats:
 
     day_first = "." in cells[0][:3]
     if re.match(r"\d\d?[/-]", cells[0]):  # 2/1/2027 is day first if that brings the ends closer together
-        day_first = bool(
-            np.ptp(parsed([cells[0], cells[-1]], True)) < np.ptp(parsed([cells[0], cells[-1]], False))
-        )
+        day_first = min((False, True), key=lambda choice: np.ptp(parsed([cells[0], cells[-1]], choice)))
     times = parsed(cells, day_first)
     if re.fullmatch(r"[\d:. ]+[AaPp]\.?[Mm]\.?", cells[0]):
         return times % 86_400
