@@ -22,7 +22,6 @@ from cospal_agent.running.session import Session
 
 CASES = 20
 CASE_CELLS = 6000  # of all boards together: the moves of a board grow with the square of its cells
-WALK = 8  # random actions between two cases of a game that does not deal
 CHECKPOINT_GROWTH = 1.2  # between the trials at which lost theories are learned again, for a curve
 
 
@@ -111,11 +110,10 @@ def random_walk(game: Any) -> list[Case]:
     cases: list[Case] = []
     rng = Random(0)
     while hasattr(game, "legal_actions") and len(cases) < CASES:
-        for _ in range(rng.randint(1, WALK)):
-            if not (legal := sorted(game.legal_actions(), key=repr)):
-                game.reshuffle()
-                break
-            game.attempt(rng.choice(legal))
+        game.reshuffle()
+        for _ in range(2 * len(cases)):  # from the start itself to far from it
+            if legal := sorted(game.legal_actions(), key=repr):
+                game.attempt(rng.choice(legal))
         cases.append(Case(State(game.objects(), game.facts()), set(game.legal_actions())))
     return cases
 

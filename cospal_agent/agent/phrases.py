@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import assert_never
 
 from cospal_agent.agent.game import Signature
-from cospal_agent.agent.schemas import EQUALS, And, Atom, Exists, Formula, Not, Or, Parameter
+from cospal_agent.agent.schemas import EQUALS, And, Atom, Exists, Formula, Not, Or, Parameter, type_test
 
 
 def sentence(head: Atom, conditions: Sequence[Formula], signature: Signature) -> str:
@@ -24,6 +24,8 @@ def phrase(formula: Formula, signature: Signature, holds: bool = True) -> str:
             return _worded(formula, signature, holds)
         case Not(part):
             return phrase(part, signature, not holds)
+        case Exists() if test := type_test(formula):
+            return f"{_name(test[0])} is {'not ' * (not holds)}of the type {test[1]}"
         case Exists(variables, Atom() as atom):
             return _worded(atom, signature, holds, variables)
         case Exists(_, part):

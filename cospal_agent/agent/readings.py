@@ -22,6 +22,7 @@ from cospal_agent.agent.schemas import (
     free_variables,
     negation,
     substituted,
+    type_test,
 )
 from cospal_agent.agent.words import Phrase, Words
 
@@ -110,14 +111,6 @@ def _read(signature: Signature, words: Words, action: str, body: Formula) -> Rea
     return Reading(plain, *_reduced(evidence, words, body, own, parameters, plain.meaning))
 
 
-def type_test(formula: Formula) -> tuple[Hashable, str] | None:
-    """The term and the type, if the formula says no more than that the one is of the other."""
-    match formula:
-        case Exists((variable,), Atom(predicate, (first, term))) if (predicate, first) == (EQUALS, variable):
-            return term, variable.type
-    return None
-
-
 def _reduced(
     evidence: Evidence,
     words: Words,
@@ -128,19 +121,11 @@ def _reduced(
 ) -> tuple[list[Formula], list[Formula]]:
     """The fewest conditions, of the rule's own and the names that follow from them; and the other names."""
 
-    def meaning(condition: Formula) -> Formula:
-        match condition:
-            case Not(part):
-                return negation(meaning(part))
-            case Atom(name, args) if name in words.groups:
-                return words.groups[name].of(args)
-        return condition
-
     def suffice(conditions: Sequence[Formula]) -> bool:
-        return not evidence.refutes([remapping, *map(meaning, conditions)], body)
+        return not evidence.refutes([remapping, *map(words.meaning, conditions)], body)
 
     whole = [remapping, *own]
-    named = [name for name in _candidates(words, things) if not evidence.refutes(whole, meaning(name))]
+    named = [name for name in _candidates(words, things) if not evidence.refutes(whole, words.meaning(name))]
     kept = named
     if not (named and suffice(named)):
         same: dict[Hashable, Hashable] = {
@@ -151,6 +136,8 @@ def _reduced(
         }
         kept = list(dict.fromkeys([*named, *(substituted(condition, same) for condition in own)]))
     for condition in kept[::-1]:
+        if not named and set(free_variables(condition)) <= set(things):
+            continue  # it is easy to read, and may matter in a larger game than the one that was played
         rest = [other for other in kept if other != condition]
         if not _introduces(condition, rest, [*things, *free_variables(remapping)]) and suffice(rest):
             kept = rest

@@ -134,3 +134,11 @@ def substituted(formula: Formula, values: Mapping[Hashable, Hashable]) -> Formul
             free = {term: value for term, value in values.items() if term not in variables}
             return Exists(variables, substituted(part, free))
     assert_never(formula)
+
+
+def type_test(formula: Formula) -> tuple[Hashable, str] | None:
+    """The term and the type, if the formula says no more than that the one is of the other."""
+    match formula:
+        case Exists((variable,), Atom(predicate, (first, term))) if (predicate, first) == (EQUALS, variable):
+            return term, variable.type
+    return None

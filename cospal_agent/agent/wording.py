@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import groupby
 
 from cospal_agent.agent.game import Signature
-from cospal_agent.agent.readings import Reading, read, type_test
+from cospal_agent.agent.readings import Reading, read
 from cospal_agent.agent.schemas import (
     EQUALS,
     TRUE,
@@ -21,6 +21,7 @@ from cospal_agent.agent.schemas import (
     conjuncts,
     free_variables,
     negation,
+    type_test,
 )
 from cospal_agent.agent.words import Phrase, Words, listed, literally
 
@@ -52,6 +53,7 @@ class Speech:
     def __init__(self, words: Words, head: Phrase) -> None:
         self._words, self._head = words, head
         self._nouns: dict[Hashable, str] = {}
+        self._pronouns: dict[Hashable, str] = {}
         self.subject: str | None = None  # with which the sentence begins, if its verb is the game's own
 
     def rules(self, action: str, readings: Sequence[Reading], earlier_subject: str | None) -> str:
@@ -66,7 +68,8 @@ class Speech:
         names = [self._introduce(thing, shared, hints) for thing in self._head.things]
         if self._head.text.startswith("{0} "):
             self.subject = names[0]
-            names[0] = "it" if self.subject == earlier_subject else names[0]
+            if self.subject == earlier_subject:
+                names[0] = self._pronouns[self._head.things[0]] = "it"
         if self._head.text:
             start = self._head.text.format(*names)
         else:
@@ -92,7 +95,7 @@ class Speech:
             return f", unless {self._say(And(tuple(negation(a[0]) for a in alternatives)))}"
         if not alternatives and len(shared) == 1 and isinstance(shared[0], Not):
             return f", unless {self._say(shared[0].part)}"
-        parts = [f"if {self._say(And(tuple(shared)))}"] * bool(shared) if shared else []
+        parts = [f"if {self._say(And(tuple(shared)))}"] if shared else []
         known, options = self._nouns, []
         for alternative in alternatives:
             self._nouns = known.copy()
@@ -125,9 +128,13 @@ class Speech:
         unlike = [condition for condition in unlike if condition in conditions and len(self._nouns) == 1]
         used = [*unlike, *(condition for condition, _ in (*adjectives, *nouns, *after))]
         conditions[:] = [condition for condition in conditions if condition not in used]
-        self._nouns[thing] = re.split(" of | that ", noun)[0]
+        plain = re.split(" of | that ", noun)[0]
+        earlier = list(self._nouns.values()).count(plain)
+        self._nouns[thing] = plain
         phrase = " ".join([", ".join(word for _, word in adjectives), noun, *(words for _, words in after)])
-        return f"another {phrase.strip()}" if unlike else _with_article(phrase.strip())
+        if unlike:
+            return f"another {phrase.strip()}"
+        return _with_article(_ordinal(earlier, phrase.strip()) if earlier else phrase.strip())
 
     def _say(self, formula: Formula, article: str = "") -> str:
         """A variable that is new to the sentence gets the `article`, or "a"."""
@@ -157,15 +164,17 @@ class Speech:
             return f"{{0}} is {'not ' * (not holds)}{noun}", test[:1]
         return (self._words.phrase(part).said(holds), part.args) if isinstance(part, Atom) else ("", ())
 
-    def _filled(self, text: str, terms: tuple, article: str = "", skipping: Hashable = None) -> str:
+    def _filled(self, text: str, terms: tuple, article: str = "", skipping: Parameter | None = None) -> str:
         subject = self._head.things[:1] if self._head.text else ()
         for place, term in enumerate(terms):
             text = text.replace(f"{{{place}}}'s", "its") if term in subject else text
-        return text.format(*("" if term is skipping else self._name(term, article) for term in terms))
+        return text.format(*("" if skipping and term == skipping else self._name(term, article) for term in terms))
 
     def _name(self, term: Hashable, article: str) -> str:
         if not isinstance(term, Parameter):
             return str(term)
+        if term in self._pronouns:
+            return self._pronouns[term]
         if term in self._head.arguments and term not in self._nouns:
             return term.name
         noun = self._nouns.get(term) or self._words.noun(term.type)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from string import Formatter
 
 from cospal_agent.agent.game import Signature
-from cospal_agent.agent.schemas import EQUALS, TRUE, Atom, Formula, Parameter, substituted
+from cospal_agent.agent.schemas import EQUALS, TRUE, Atom, Formula, Not, Parameter, negation, substituted
 from lab_common.errors import InputError
 
 PREPOSITIONS = {"above", "at", "behind", "below", "in", "inside", "near", "of", "on", "than", "to", "under"}
@@ -69,6 +69,15 @@ class Words:
         text, opposite = self._texts(name, arity)
         return Phrase(text, things, Atom(name, things), opposite)
 
+    def meaning(self, condition: Formula) -> Formula:
+        """In the game's predicates, if the condition says or denies a group's name."""
+        match condition:
+            case Not(part):
+                return negation(self.meaning(part))
+            case Atom(name, args) if name in self.groups:
+                return self.groups[name].of(args)
+        return condition
+
     def _texts(self, name: str, arity: int) -> tuple[str, str]:
         slots = [f"{{{place}}}" for place in range(arity)]
         if name == EQUALS:
@@ -82,14 +91,7 @@ class Words:
                 for text in (wording.holds, wording.fails)
             )
             return holds, fails
-        words = literally(_plain(name))
-        first, *_, last = words.split() * 2 or ("", "")
-        if arity in (1, 2) and first in ("is", "has", "can"):
-            return " ".join([slots[0], words, *slots[1:]]), ""
-        if arity == 1 or (arity == 2 and last in PREPOSITIONS):
-            return " ".join([slots[0], "is", words, *slots[1:]]), ""
-        whom = f" for {listed(slots)}" * bool(slots)
-        return f"“{words}” holds{whom}", f"“{words}” does not hold{whom}"
+        return _guessed(name, self._signature.predicates[name], slots)
 
     def _check(self, key: str, text: str) -> None:
         signature = self._signature
@@ -102,6 +104,25 @@ class Words:
             raise InputError(f"words: {key}: {error}") from None
         if extra := fields - set(map(str, range(len(types or ())))):
             raise InputError(f"words: {key} has no argument {{{min(extra)}}}; they count from {{0}}")
+
+
+def _guessed(name: str, types: Sequence[str], slots: Sequence[str]) -> tuple[str, str]:
+    """How a predicate with no words of its own reads. `car_clear(car)` says that the car is clear."""
+    whole = literally(_plain(name))
+    words = whole.split()
+    if types:
+        words = [word for word in words if word not in _plain(types[-1]).split()] or words
+    said, (first, *_, last) = " ".join(words), words * 2 or ("", "")
+    if len(types) in (1, 2):
+        if first in ("is", "has", "can"):
+            return " ".join([slots[0], said, *slots[1:]]), ""
+        is_state = first in ("not", *PREPOSITIONS) or (len(words) == 1 and not last.endswith("ing"))
+        if is_state if len(types) == 1 else last in PREPOSITIONS:
+            return " ".join([slots[0], "is", said, *slots[1:]]), ""
+        if len(types) == 1 and last in PREPOSITIONS:
+            return f"the {' '.join(words[:-1])} is {last} {slots[0]}", ""
+    whom = f" for {listed(slots)}" * bool(slots)
+    return f"“{whole}” holds{whom}", f"“{whole}” does not hold{whom}"
 
 
 def listed(items: Sequence[str], joint: str = "and") -> str:

@@ -1,11 +1,15 @@
 """What the demo does: teach behaviours, classify live, then learn and solve the sorter."""
 
+import json
 import os
 import tempfile
 import textwrap
 from contextlib import ExitStack, closing
 from pathlib import Path
+from random import Random
 
+from cospal_agent.games.sorter.board import ORIENTATIONS
+from cospal_agent.games.sorter.random_boards import random_board
 from induction_lab.demo.node import Operator
 from induction_lab.demo.processes import Processes
 from lab_common.loopback import private_network
@@ -27,7 +31,7 @@ def tell(minutes: int, seed: int, page_port: int | None) -> None:
         _say("Starting sensor_bridge, mdl_learner and cospal_agent on simulated hardware.")
         _start_room(processes, folder, SPEED, seed)
         processes.start("mdl_learner", {})
-        processes.start("cospal_agent", {"seed": seed})
+        processes.start("cospal_agent", {"seed": seed, "board": _deal(folder / "board.yaml", seed)})
         operator = stack.enter_context(closing(Operator(processes.check)))
         if page_port is not None:
             processes.start("induction_lab.page", {"port": page_port})
@@ -49,6 +53,15 @@ def _start_room(processes: Processes, folder: Path, speed: int, seed: int) -> No
     processes.start(simulation, {"folder": folder, "speed": speed, "seed": seed})
     ports = {f"sensor_{n}.port": folder / f"sensor_{n}" for n in (1, 2)}
     processes.start(bridge, {"rate": RATE * speed, **ports})
+
+
+def _deal(path: Path, seed: int) -> Path:
+    """A board with a hole for each piece. Every other piece has to be turned to go in."""
+    board = random_board(Random(seed), solvable=True)
+    for piece in board.pieces[::2]:
+        board = board.turned(piece.cell, (piece.orientation + 1) % ORIENTATIONS)
+    path.write_text(json.dumps(board.to_dict()))
+    return path
 
 
 def _perform(operator: Operator, behaviour: str) -> None:
@@ -89,8 +102,10 @@ def _solve(operator: Operator) -> None:
     _say("\nMeanwhile cospal_agent has been trying moves on a shape sorter, starting from no knowledge.")
     operator.wait(lambda: operator.agent.get("state") == "learned", "the agent to finish exploring")
     _say(f"After {operator.agent['attempts']} attempts it has nothing left to test. Its rules:")
-    for rule in operator.agent["rules"]:
-        _say(textwrap.fill(rule["english"], 100, initial_indent="  - ", subsequent_indent="    "))
+    for sentence in operator.agent["sentences"]:
+        _say(textwrap.fill(sentence, 100, initial_indent="  - ", subsequent_indent="    "))
+    operator.call("cospal_agent/reshuffle")
+    operator.wait(lambda: operator.agent["state"] == "idle", "the pieces to be scattered")
     operator.call("cospal_agent/solve")
     operator.wait(lambda: operator.agent["state"] in ("solved", "stuck"), "the agent to solve the board")
     _say(f"cospal_agent/solve: {operator.agent['message']}")

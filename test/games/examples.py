@@ -32,6 +32,15 @@ HOTEL = """
   (:goal (and (at ann roof) (busy) (not (lift-at lobby))))
   (:metric minimize (total-cost)))
 """
+LAMPS = """
+(define (domain lamps) (:types lamp) (:predicates (lit ?l - lamp) (blown))
+  (:action light :parameters (?l - lamp) :precondition (and (not (lit ?l)) (not (blown)))
+    :effect (and (lit ?l) (blown)))
+  (:action mend :precondition (blown) :effect (not (blown))))
+"""
+HOUSE = """
+(define (problem house) (:objects hall porch attic - lamp) (:init) (:goal (forall (?l - lamp) (lit ?l))))
+"""
 
 
 def pddl_game(folder, domain=LIFT, problem=HOTEL):

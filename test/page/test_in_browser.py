@@ -176,7 +176,9 @@ def test_the_token_is_asked_for_and_damaged_data_stays_in_its_panel(ros, start_p
 
     rules = [{"english": MARKUP, "prolog": "move(A, B) :- a<b."}]
     agent = {"state": "idle", "message": "", "world": "grbl", "strategy": "curious", "recent": []}
-    progress.publish(json_message({**agent, "rules": rules}))
+    progress.publish(json_message({**agent, "rules": rules, "sentences": [MARKUP]}))
+    shows("#sentences", MARKUP)
+    tab.get_by_text("Show as Prolog").click()
     shows("#rules", f"{MARKUP}\n\nmove(A, B) :- a<b.")
     shows("#sorter", "The board cannot be seen")
 

@@ -34,6 +34,22 @@ def test_explore_resumes_without_repeating_itself(cli, tmp_path):
     assert len({entry.move for entry in read_log(tmp_path / "t.jsonl")}) == 10
 
 
+def test_noise_never_gets_into_a_clean_log(cli, tmp_path):
+    (tmp_path / "t.jsonl").write_bytes(LOG.read_bytes())
+    refusal = cli("explore", "--log", "t.jsonl", "--noise", 0.1, status=2).stderr
+    assert "holds trials of the world grid, not grid/noisy" in refusal
+    assert (tmp_path / "t.jsonl").read_bytes() == LOG.read_bytes()
+
+
+def test_a_version_1_log_gives_exact_rules_that_know_symmetries(cli, tmp_path, shared_data):
+    faults = shared_data / "faults"
+    solution = cli("solve", faults / "trials_446.jsonl", "--board", faults / "turned_board.yaml").stdout
+    assert solution.endswith("solved: 3 of 3 pieces are in holes after 3 moves\n")
+    (tmp_path / "t.jsonl").write_bytes((faults / "trials_446.jsonl").read_bytes())
+    run = json.loads(cli("explore", "--log", "t.jsonl", "--attempts", 1, "--json").stdout)
+    assert (run["attempts"], run["wrong_moves"]) == (447, 0)
+
+
 def test_explore_compares_strategies_in_a_report(cli, tmp_path):
     strategies = ["--strategy", "curious", "--strategy", "passive"]
     output = cli(

@@ -20,6 +20,7 @@ from cospal_agent.grid_world import GridWorld
 from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import TrialLog, read_log
 from lab_common.node import LATCHED
+from test.games.examples import HOUSE, LAMPS
 
 BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
 
@@ -58,6 +59,23 @@ def test_explores_until_nothing_is_left_and_then_solves(ros, ros_home):
     node.stop()
 
 
+def test_a_pddl_game_is_learned_published_and_solved(ros, tmp_path):
+    (tmp_path / "lamps.pddl").write_text(LAMPS)
+    (tmp_path / "house.pddl").write_text(HOUSE)
+    game = {"game": tmp_path / "lamps.pddl", "problem": tmp_path / "house.pddl", "goal": "lit hall; LIT(attic)"}
+    ros.start("cospal_agent", {**game, "rate": 0, "max_attempts": 40, "autostart": True})
+    reaches = watch(ros)
+    assert reaches(lambda p: p["state"] in ("learned", "stopped"))["game"] == "lamps"
+    assert ros.trigger("cospal_agent/reshuffle").success
+    reaches(lambda p: p["state"] == "idle")
+    assert ros.trigger("cospal_agent/solve").success
+    solved = reaches(lambda p: p["state"] in ("solved", "stuck"))
+    assert solved["solution"] == {"complete": True, "moves": 3, "failed": 0}
+    assert {"lit(hall)", "lit(attic)"} <= set(solved["facts"])
+    domains = ros.listen(String, "cospal_agent/pddl", LATCHED)
+    assert "(:action light" in ros.wait(lambda: domains, "the domain")[-1].data
+
+
 def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_path):
     log = tmp_path / "t.jsonl"
     node = ros.start("cospal_agent", {"log": log, "autostart": True, "rate": 100})
@@ -73,7 +91,8 @@ def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_pa
     node = ros.start("cospal_agent", {"log": log})
     resumed = reaches(lambda p: p["state"] == "idle")
     assert resumed["attempts"] == len(kept)
-    assert resumed["rules"]
+    assert resumed["rules"] and resumed["sentences"]
+    assert [attempt["number"] for attempt in resumed["recent"]] == list(range(len(kept) - 19, len(kept) + 1))
     ros.trigger("cospal_agent/start")
     reaches(lambda p: p["attempts"] > len(kept))
     ros.trigger("cospal_agent/stop")

@@ -27,17 +27,21 @@ const OTHER_OUTLINE = `M${radial(6, [15]).join(" ")} Z`;
 
 const centre = ([x, y]) => [(y + 0.5) * CELL, (x + 0.5) * CELL];
 
-function drawShape({ kind, orientation }, [left, top], classes, title) {
-  const transform = `translate(${left} ${top}) rotate(${-DEGREES * orientation})`;
+function drawShape({ kind, orientation }, [left, top], classes, title, size = 1) {
+  const transform = `translate(${left} ${top}) rotate(${-DEGREES * orientation}) scale(${size})`;
   const d = OUTLINES.get(kind) ?? OTHER_OUTLINE;
   return svg("path", { class: classes, d, transform }, svg("title", {}, `${title}, turned ${orientation}/10`));
 }
 
-function drawPiece(piece, colour) {
-  const [left, top] = centre(piece.cell);
-  const level = piece.cell[2];
-  const lift = LIFT * Math.max(level - 1, 0);
-  return drawShape(piece, [left, top - lift], `piece ${colour}`, `${piece.name} at ${piece.cell}`);
+/** With the number at the end of its name, or else its initial. Discs have their sizes, and blocks their colours. */
+function drawPiece(piece, pieces, colour, game) {
+  const [left, level] = [centre(piece.cell)[0], piece.cell[2]];
+  const top = centre(piece.cell)[1] - (game === "hanoi" ? 0 : LIFT * Math.max(level - 1, 0));
+  const size = game === "hanoi" ? 0.5 + (1.1 * (pieces.indexOf(piece) + 0.5)) / pieces.length : 1;
+  const shape = drawShape(piece, [left, top], `piece ${colour}`, `${piece.name} at ${piece.cell}`, size);
+  if (game === "stacking") shape.style.fill = piece.name.split("_")[0]; // ignored unless it names a colour
+  const tag = piece.name.match(/\d{1,3}$/)?.[0] ?? piece.name[0];
+  return svg("g", {}, shape, svg("text", { class: "tag", x: left, y: top }, tag));
 }
 
 function drawBadge(cell, side, classes, text) {
@@ -71,8 +75,8 @@ function drawGrid([rows, columns]) {
   );
 }
 
-function drawAttempt({ move, legal }) {
-  const [[x1, y1], [x2, y2]] = [centre(move), centre(move.slice(3))];
+function drawAttempt({ action, move, legal }) {
+  const [[x1, y1], [x2, y2]] = [centre(move), centre(action === "turn" ? move : move.slice(3))];
   return svg(
     "g",
     { class: "attempt", "data-tone": legal ? "good" : "bad" },
@@ -82,17 +86,33 @@ function drawAttempt({ move, legal }) {
   );
 }
 
-export function drawBoard(element, { shape, holes, pieces }, attempt) {
+export function columnAt(element, { clientX, clientY }) {
+  const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(element.getScreenCTM().inverse());
+  return [Math.floor(y / CELL), Math.floor(x / CELL)];
+}
+
+/** From the top down. */
+export function describeColumn({ holes, pieces }, column) {
+  const here = ({ cell }) => cell[0] === column[0] && cell[1] === column[1];
+  const things = [
+    ...pieces.filter(here).toSorted((one, other) => other.cell[2] - one.cell[2]),
+    ...holes.filter(here).map((hole) => ({ ...hole, name: `a ${hole.kind} hole` })),
+  ];
+  const names = things.map(({ name, orientation }) => `${name} (turned ${orientation})`);
+  return `At ${column.join(", ")}: ${names.join(", over ") || "nothing"}.`;
+}
+
+export function drawBoard(element, { shape, holes, pieces }, game, attempt) {
   const kinds = [...new Set([...OUTLINES.keys(), ...pieces.map(({ kind }) => kind)])];
   const upwards = pieces.toSorted((one, other) => one.cell[2] - other.cell[2]);
   const home = pieces.filter(({ cell }) => cell[2] === 0).length;
   element.setAttribute("viewBox", `${-AXIS} ${-AXIS} ${shape[1] * CELL + AXIS} ${shape[0] * CELL + AXIS}`);
-  element.setAttribute("aria-label", `The board: ${home} of ${pieces.length} pieces are in a hole`);
+  element.setAttribute("aria-label", holes.length ? `The board: ${home} of ${pieces.length} pieces are in a hole` : "The board");
   fill(element, [
     drawGrid(shape),
     svg("g", {}, holes.map((hole) => drawShape(hole, centre(hole.cell), "hole", `${hole.kind} hole`))),
-    svg("g", {}, upwards.map((piece) => drawPiece(piece, colourClass(kinds.indexOf(piece.kind))))),
-    attempt ? drawAttempt(attempt) : svg("g"),
+    svg("g", {}, upwards.map((piece) => drawPiece(piece, pieces, colourClass(kinds.indexOf(piece.kind)), game))),
+    attempt && game === "sorter" ? drawAttempt(attempt) : svg("g"),
     svg("g", {}, drawBadges(pieces)),
   ]);
 }
