@@ -1,7 +1,8 @@
-# The sorter's agent in the grid world, with every value at its default.
+# The agent in the grid world, with every value at its default.
 /**/cospal_agent:
   ros__parameters:
     strategy: curious  # or bootstrap, passive
+    game: sorter       # or hanoi, stacking, DOMAIN.pddl with problem, FILE.py:CLASS
     world: grid        # or ros2_control, grbl
     board: ""          # a file like board.yaml; without one the grid deals random boards
     log: ""            # by default ~/.ros/induction_lab/<namespace>/trials_<world>.jsonl

@@ -18,11 +18,10 @@ from cospal_agent.games.choice import (
     world_name,
 )
 from cospal_agent.games.sorter.board import Board
-from cospal_agent.games.sorter.game import speaks_of_turning
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.ros.markers import board_markers
 from cospal_agent.running.controller import Controller, Reply
-from cospal_agent.running.session import Session, resumed_seed
+from cospal_agent.running.session import Session, resumed_seed, with_turning
 from cospal_agent.running.settings import AgentSettings
 from cospal_agent.running.trial_log import TrialLog
 from cospal_agent.world import Table
@@ -89,7 +88,7 @@ class CospalAgent(LabNode):
         self._log = TrialLog(user_path(settings.log or default_log), world)
         seed = resumed_seed(settings.seed, self._log.earlier)
         modes = user_path(settings.modes) if settings.modes else None
-        turning = settings.turning and speaks_of_turning(modes)
+        turning = with_turning(settings.turning, self._log.earlier, modes)
         game = own or table_game(settings.game, self._make_world(board, seed), board, turning, seed)
         return Session(game, settings.strategy, seed, modes, self._log.earlier, self._log)
 

@@ -79,7 +79,9 @@ class Speech:
 
     def effects(self, effects: Sequence[Effect]) -> list[str]:
         said, known = [], self._nouns
-        for condition in sorted(dict.fromkeys(effect.condition for effect in effects), key=TRUE.__ne__):
+        for condition in sorted(
+            dict.fromkeys(effect.condition for effect in effects), key=lambda c: c != TRUE
+        ):
             self._nouns = known.copy()
             opening = "then" if condition == TRUE else f"if {self._say(condition, 'any')} beforehand, then"
             changes = [
@@ -152,7 +154,7 @@ class Speech:
             case Not(part):
                 return f"it is not so that {self._say(part)}"
             case Or(parts):
-                return listed([self._say(part, article) for part in parts], "or")
+                return "either " + listed([self._say(part, article) for part in parts], "or")
         return listed([self._say(part, article) for part in conjuncts(formula)])
 
     def _text(self, formula: Formula) -> tuple[str, tuple]:
@@ -168,7 +170,9 @@ class Speech:
         subject = self._head.things[:1] if self._head.text else ()
         for place, term in enumerate(terms):
             text = text.replace(f"{{{place}}}'s", "its") if term in subject else text
-        return text.format(*("" if skipping and term == skipping else self._name(term, article) for term in terms))
+        return text.format(
+            *("" if skipping and term == skipping else self._name(term, article) for term in terms)
+        )
 
     def _name(self, term: Hashable, article: str) -> str:
         if not isinstance(term, Parameter):

@@ -11,6 +11,7 @@ from cospal_agent.agent.theory import Theory
 from cospal_agent.agent.trial import Trial
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.games.table import TableGame
+from cospal_agent.ilp.task import read_bias
 from cospal_agent.running.history import History
 from cospal_agent.running.trial_log import MAX_TRIALS, Entry, TrialLog, encoded
 from lab_common.errors import InputError
@@ -53,6 +54,16 @@ class Tally(NamedTuple):
 def resumed_seed(seed: int, earlier: Sequence[Entry]) -> int:
     """With the seed that it began with, a resumed run would repeat its own boards and moves."""
     return seed + (len(earlier) << 32)
+
+
+def with_turning(asked: bool | None, earlier: Sequence[Entry], modes: Path | None) -> bool:
+    """Unless asked otherwise, a log goes on as it began, and the paper's modes keep the paper's game."""
+    if asked is not None:
+        return asked
+    if modes and all(mode.name != "turnable" for mode in read_bias(modes).body):
+        return False
+    stored = (entry.theory.get("effects") or () for entry in earlier if entry.theory)
+    return not earlier or any(entry.action[0] == "turn" for entry in earlier) or "turn" in next(stored, ())
 
 
 class Session:

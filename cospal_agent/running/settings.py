@@ -21,7 +21,10 @@ class AgentSettings(PhysicalSettings):
     )
     problem: str = Field(default="", description="Path of the problem, if the game is a PDDL domain")
     goal: str = Field(default="", description="Facts to reach in place of the game's goal: on a b; on b c")
-    turning: bool = Field(default=True, description="Whether the sorter's pieces may be turned")
+    turning: bool | None = Field(
+        default=None,
+        description="Whether the sorter's pieces may be turned. By default as in the log, or true",
+    )
     board: str = Field(
         default="", description="Path of the board's YAML. Without one the grid deals random boards"
     )

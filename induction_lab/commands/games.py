@@ -3,6 +3,7 @@
 import re
 import textwrap
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -44,8 +45,13 @@ GameOption = Annotated[
 ProblemOption = Annotated[
     Path | None, typer.Option("--problem", metavar="FILE.pddl", help="The problem for a PDDL domain.")
 ]
-MovesOnlyOption = Annotated[
-    bool, typer.Option("--moves-only", help="The sorter's pieces cannot be turned, as in the paper.")
+TurningOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--turning/--moves-only",
+        help="Whether the sorter's pieces can be turned; in the paper they cannot.  [default: as in the log, or turning]",
+        show_default=False,
+    ),
 ]
 BoardOption = Annotated[
     Path | None, typer.Option("--board", metavar="FILE.yaml", help="Use this board instead of random ones.")
@@ -82,7 +88,7 @@ def explore(
     board_file: BoardOption = None,
     shape: ShapeOption = None,
     sorter: SorterOption = SorterName.PAPER,
-    moves_only: MovesOnlyOption = False,
+    turning: TurningOption = None,
     fixed: Annotated[
         bool, typer.Option("--fixed", help="Moves only, which leave the board as it is, as in the paper.")
     ] = False,
@@ -102,24 +108,22 @@ def explore(
     as_json: JsonOption = False,
 ) -> None:
     """Learn a game's rules by trying actions, and print them in words and as Prolog."""
-    from dataclasses import replace
-
     from cospal_agent import exploration
-    from cospal_agent.running.session import Session, resumed_seed
+    from cospal_agent.running.session import Session, resumed_seed, with_turning
     from cospal_agent.running.trial_log import TrialLog
 
     chosen = list(dict.fromkeys(strategies or [Strategy.CURIOUS]))
     if (log or pddl) and len(chosen) > 1:
         raise InputError(f"{'--log' if log else '--pddl'} takes one strategy: the file holds one run")
     check_outputs((log, TRIAL_LOG), (report, REPORT), (pddl, DOMAIN))
-    simulation = _simulation(game, problem, board_file, shape, sorter, not (moves_only or fixed), modes)
-    simulation = replace(simulation, fixed=fixed, noise=noise)
-    cases = exploration.cases_of(simulation)
+    simulation = replace(_simulation(game, problem, board_file, shape, sorter), fixed=fixed, noise=noise)
     runs = []
     for strategy in chosen:
         with ExitStack() as stack:
             trials = stack.enter_context(closing(TrialLog(log, simulation.world_name()))) if log else None
             earlier = trials.earlier if trials else []
+            simulation = replace(simulation, turning=not fixed and with_turning(turning, earlier, modes))
+            cases = exploration.cases_of(simulation)
             run_seed = resumed_seed(seed, earlier)
             session = Session(simulation.make(run_seed), strategy.value, run_seed, modes, earlier, trials)
             for message in session.notes:
@@ -156,7 +160,7 @@ def solve(
     board_file: BoardOption = None,
     shape: ShapeOption = None,
     sorter: SorterOption = SorterName.PAPER,
-    moves_only: MovesOnlyOption = False,
+    turning: TurningOption = None,
     modes: ModesOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
@@ -167,14 +171,14 @@ def solve(
     """
     from cospal_agent import solving
     from cospal_agent.games.choice import read_goal
-    from cospal_agent.running.session import Session
+    from cospal_agent.running.session import Session, with_turning
     from cospal_agent.running.trial_log import read_log
 
     earlier = read_log(log, note) if log else []
     if log and not any(entry.legal for entry in earlier):
         raise InputError(f"{log}: holds no legal move to learn a rule from; explore for longer")
-    turning = not moves_only and (not log or any(entry.action[0] == "turn" for entry in earlier))
-    simulation = _simulation(game, problem, board_file, shape, sorter, turning, modes)
+    simulation = _simulation(game, problem, board_file, shape, sorter)
+    simulation = replace(simulation, turning=with_turning(turning, earlier, modes))
     puzzle = simulation.puzzle(seed)
     session = Session(simulation.practice(seed), seed=seed, modes=modes, earlier=earlier)
     for message in session.notes:
@@ -202,21 +206,14 @@ def solve(
 
 
 def _simulation(
-    game: str,
-    problem: Path | None,
-    board_file: Path | None,
-    shape: str | None,
-    sorter: SorterName,
-    turning: bool,
-    modes: Path | None,
+    game: str, problem: Path | None, board_file: Path | None, shape: str | None, sorter: SorterName
 ) -> "Simulation":
     from cospal_agent.games.simulation import Simulation
     from cospal_agent.games.sorter.board import Board
-    from cospal_agent.games.sorter.game import speaks_of_turning
 
     board = Board.load(board_file) if board_file else None
     cells = _cells(shape) if shape else None
-    return Simulation(game, problem, board, cells, sorter.value, turning and speaks_of_turning(modes))
+    return Simulation(game, problem, board, cells, sorter.value)
 
 
 def _cells(shape: str) -> tuple[int, int, int]:

@@ -36,7 +36,9 @@ def test_a_plan_that_fails_is_learned_from():
     for action in [("light", "Hall"), ("mend",)]:
         agent.attempt(action)
     hasty = agent.theory.allows(game, ("light", "attic"))
-    agent.replay([], type(agent.theory)(agent.signature, rules_without_conditions(agent), agent.theory.effects))
+    agent.replay(
+        [], type(agent.theory)(agent.signature, rules_without_conditions(agent), agent.theory.effects)
+    )
     solution = solve(game, agent, goal=[("lit", (lamp,)) for lamp in game.lamps])
     assert hasty and solution.complete
     assert not all(step.done for step in solution.steps)
@@ -121,7 +123,9 @@ def test_the_commands_take_pddl(cli, tmp_path):
 
 
 def test_the_commands_take_a_class(cli, tmp_path):
-    (tmp_path / "mine.py").write_text("from test.games.examples import Lamps\nclass Broken(Lamps): __init__ = 1")
+    (tmp_path / "mine.py").write_text(
+        "from test.games.examples import Lamps\nclass Broken(Lamps): __init__ = 1"
+    )
     solved = cli("solve", "--game", "mine.py:Lamps", "--goal", "(lit hall)", "--json").stdout
     assert json.loads(solved)["steps"] == [{"action": "light", "move": ["Hall"], "done": True}]
     assert "mine.py:Broken: TypeError" in cli("explore", "--game", "mine.py:Broken", status=2).stderr

@@ -26,7 +26,7 @@ def played(clauses=CLAUSES, turns=True):
         learner.game.reshuffle()
         legal = sorted(learner.theory.legal_actions(learner.game))
         insertions = [action for action in legal if action[6:] == (0,)]
-        for action in [*insertions[:1], *rng.sample(legal, 2)]:
+        for action in [*insertions[:1], *rng.sample(legal, min(2, len(legal)))]:
             learner.attempt(action)
     return learner.theory
 
@@ -65,7 +65,9 @@ def test_a_reading_allows_what_its_rule_does_on_unseen_boards(clauses):
         for seed in range(1, 6):
             state = theory.signature.observe(SorterGame(GridWorld(seed=seed)))
             allowed = Theory(theory.signature, [rule]).legal_actions(state)
-            assert {(rule.action, *args) for args in Query(meant, (), head.arguments, state)(state)} == allowed
+            assert {
+                (rule.action, *args) for args in Query(meant, (), head.arguments, state)(state)
+            } == allowed
 
 
 def test_a_game_with_no_words_is_told_with_its_effects(tmp_path):
@@ -75,14 +77,20 @@ def test_a_game_with_no_words_is_told_with_its_effects(tmp_path):
     schemas = []
     for schema in Task(tmp_path / "domain.pddl", tmp_path / "problem.pddl").schemas.values():
         schemas.append(renamed(schema, signature.parameters(schema.name)))
-    print(*sentences(signature, schemas), sep="\n")
-    assert sentences(signature, schemas) == []
+    assert sentences(signature, schemas)[1:3] == [
+        "“go” is legal for a floor and another floor, if the lift is at the first floor and either the second "
+        "floor is not private or a staff is inside. Then the lift is at the second floor and the lift is no "
+        "longer at the first floor. If any person is inside beforehand, then the person is at the second floor "
+        "and the person is no longer at the first floor.",
+        "“rest” is legal, if the lift is at lobby, or if no person is inside. Then “busy” does not hold.",
+    ]
 
 
 def renamed(schema, parameters):
     names = dict(zip(schema.parameters, parameters, strict=True))
     effects = [
-        replace(e, atom=substituted(e.atom, names), condition=substituted(e.condition, names)) for e in schema.effects
+        replace(e, atom=substituted(e.atom, names), condition=substituted(e.condition, names))
+        for e in schema.effects
     ]
     return Schema(schema.name, parameters, substituted(schema.precondition, names), tuple(effects))
 
@@ -98,7 +106,10 @@ def test_a_games_own_words():
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [({"lite": "{0} shines"}, "no action, predicate or type 'lite'"), ({"lit": "{1} shines"}, r"no argument \{1\}")],
+    [
+        ({"lite": "{0} shines"}, "no action, predicate or type 'lite'"),
+        ({"lit": "{1} shines"}, r"no argument \{1\}"),
+    ],
 )
 def test_mistaken_words_are_named(words, message):
     game = Lamps()

@@ -25,6 +25,7 @@ def test_pieces_attempts_and_rules_can_be_read_after_a_restart(ros, start_page, 
 
     assert sorted(tab.locator("#board .tag").all_text_contents()) == ["1", "1", "1", "1", "t"]
     tab.locator("#board .piece", has_text="triangle_1").click()
-    expect(tab.locator("#board-pick")).to_have_text("At 2, 5: triangle_1 (turned 2), over a cross hole (turned 1).")
+    expect(tab.locator("#board-pick")).to_have_text(
+        "At 2, 5: triangle_1 (turned 2), over a cross hole (turned 1)."
+    )
     assert not overflows(tab)
-    tab.locator("#sorter").screenshot(path="/tmp/games_w/a.png"); tab.screenshot(path="/tmp/games_w/b.png", full_page=True)

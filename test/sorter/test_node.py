@@ -62,7 +62,11 @@ def test_explores_until_nothing_is_left_and_then_solves(ros, ros_home):
 def test_a_pddl_game_is_learned_published_and_solved(ros, tmp_path):
     (tmp_path / "lamps.pddl").write_text(LAMPS)
     (tmp_path / "house.pddl").write_text(HOUSE)
-    game = {"game": tmp_path / "lamps.pddl", "problem": tmp_path / "house.pddl", "goal": "lit hall; LIT(attic)"}
+    game = {
+        "game": tmp_path / "lamps.pddl",
+        "problem": tmp_path / "house.pddl",
+        "goal": "lit hall; LIT(attic)",
+    }
     ros.start("cospal_agent", {**game, "rate": 0, "max_attempts": 40, "autostart": True})
     reaches = watch(ros)
     assert reaches(lambda p: p["state"] in ("learned", "stopped"))["game"] == "lamps"
@@ -80,7 +84,7 @@ def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_pa
     log = tmp_path / "t.jsonl"
     node = ros.start("cospal_agent", {"log": log, "autostart": True, "rate": 100})
     reaches = watch(ros)
-    told = reaches(lambda p: p["attempts"] >= 30)
+    told = reaches(lambda p: p["attempts"] >= 30 and p["rules"])
     node.kill()
     node.wait()
     kept = read_log(log)

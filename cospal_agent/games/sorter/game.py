@@ -8,7 +8,6 @@ from typing import Any
 from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Fact, distinct_orientations
 from cospal_agent.games.sorter.wording import TURNING_WORDS, WORDS
 from cospal_agent.games.table import TableGame
-from cospal_agent.ilp.task import read_bias
 from cospal_agent.world import Table
 
 DATA = Path(__file__).parent / "data"
@@ -23,11 +22,6 @@ PAPER_PREDICATES = MappingProxyType(
         **{f"inc_{axis}": (axis, axis) for axis in CELL},
     }
 )
-
-
-def speaks_of_turning(modes: Path | None) -> bool:
-    """Whether the rule for turning can be learned with a user's modes, which may be the paper's alone."""
-    return modes is None or any(mode.name == "turnable" for mode in read_bias(modes).body)
 
 
 class SorterGame(TableGame):
