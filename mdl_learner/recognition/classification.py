@@ -1,13 +1,14 @@
 """Which concept codes a window most cheaply, how sure that is, and why."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from mdl_learner.measures.source import String
 from mdl_learner.recognition.alphabet import is_track
 from mdl_learner.recognition.concept import Bits, Progress, Reason
-from mdl_learner.recognition.model import Model
+from mdl_learner.recognition.model import IDLE, OUTSIDE, Model
 from mdl_learner.recordings import UNKNOWN
 
 BATCH = 1000  # strings between reports of progress
@@ -16,14 +17,16 @@ BATCH = 1000  # strings between reports of progress
 @dataclass(frozen=True)
 class Classification:
     behaviour: str  # the cheapest; UNKNOWN only if the window is outside every language
-    known: bool  # whether that behaviour explains the window
+    known: bool  # whether the window is like anything that was taught
     bits: dict[str, float]
     probability: dict[str, float]
+    reason: str = ""  # why it is not known
 
     def to_json(self) -> dict[str, object]:
         bits = {name: None if bits == np.inf else round(bits, 3) for name, bits in self.bits.items()}
         probability = {name: round(chance, 8) for name, chance in self.probability.items()}
-        return {"behaviour": self.behaviour, "known": self.known, "bits": bits, "probability": probability}
+        answer = {"behaviour": self.behaviour, "known": self.known, "reason": self.reason}
+        return answer | {"bits": bits, "probability": probability}
 
 
 @dataclass(frozen=True)
@@ -55,19 +58,42 @@ def _classify(model: Model, given: Sequence[object]) -> list[Classification]:
     columns, names, strings = model.columns, model.behaviours, list(map(model.string, given))
     priced = columns.coder.strings(strings) + columns.price
     bits = np.minimum.reduceat(priced, columns.firsts, axis=1)
-    outside = np.isinf(bits.min(axis=1))
-    idle = np.array([2 * sum(end - start for start, end in model.idle(s)) > len(s) for s in strings])
-    rows = (np.where(outside, len(names), bits.argmin(axis=1)), ~outside & ~idle, bits, probabilities(bits))
     answers = (*names, UNKNOWN)
+    winners = [answers[n] for n in np.where(np.isinf(bits.min(axis=1)), len(names), bits.argmin(axis=1))]
+    rows = (winners, _objections(model, strings, winners), bits.tolist(), probabilities(bits).tolist())
     return [
         Classification(
-            answers[winner],
-            fits,
+            winner,
+            not reason,
             dict(zip(names, costs, strict=True)),
             dict(zip(names, chances, strict=True)),
+            reason,
         )
-        for winner, fits, costs, chances in zip(*(row.tolist() for row in rows), strict=True)
+        for winner, reason, costs, chances in zip(*rows, strict=True)
     ]
+
+
+def _objections(model: Model, strings: Sequence[String], winners: Sequence[str]) -> list[str]:
+    """Why each string is unknown, if it is. An `and` knows only what all of its members know."""
+    reasons = model.novelty.reasons(strings)
+    for index, (string, winner) in enumerate(zip(strings, winners, strict=True)):
+        if model.is_idle(string):
+            reasons[index] = IDLE
+        elif winner == UNKNOWN:
+            reasons[index] = reasons[index] or OUTSIDE
+        for member in _conjuncts(model, winner):
+            reasons[index] = reasons[index] or model.novelty.reasons([string], only=member)[0]
+    return reasons
+
+
+def _conjuncts(model: Model, name: str) -> Iterator[int]:
+    """The numbers of the learned behaviours that an `and` needs."""
+    for definition in model.definitions:
+        if definition.name == name and definition.connective == "and":
+            for member in definition.members:
+                yield from _conjuncts(model, member)
+                if member in model.learned:
+                    yield model.training.behaviours.index(member)
 
 
 def probabilities(bits: Bits) -> Bits:

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from lab_common.errors import InputError
 from lab_common.room import GAP
 from mdl_learner.measures.source import String
+from mdl_learner.recognition.alarm import Alarm, Watch
 from mdl_learner.recognition.classification import explain
 from mdl_learner.recognition.concept import Bits
-from mdl_learner.recognition.model import Model
+from mdl_learner.recognition.model import IDLE, OUTSIDE, Model
 from mdl_learner.recordings import UNKNOWN
 
 SWITCH = 1 / 200  # the chance, at each reading, that the behaviour changes
@@ -39,6 +40,7 @@ class Recogniser:
     def reset(self) -> None:
         """Forget the past, as after a gap or a jump in time."""
         self._past: String | None = None
+        self._watch.reset()
         self._recent = np.zeros((0, len(self._columns.concepts)))
         self._belief = self._prior
         self._path = np.zeros(len(self._prior))  # for each column, the bits of the likeliest way into it
@@ -68,11 +70,11 @@ class Recogniser:
             self.reset()
             raise
         coder = self._columns.coder
-        past = string[:0] if self._past is None else self._past[-max(coder.memory, RECENT) :]
+        past = string[:0] if self._past is None else self._past[-max(coder.memory, Watch.memory, RECENT) :]
         self._past = np.concatenate([past, string])
         costs = self._columns.with_unknown(np.concatenate(list(coder.readings(self._past, len(past)))).T)
         symbols = [GAP] * len(string) if model.motion else string.tolist()
-        return list(map(self._weigh, symbols, costs.T))
+        return list(map(self._weigh, symbols, costs.T, self._watch.steps(self._past, len(string))))
 
     def why(self, k: int = 2) -> list[str]:
         """In words, what has lately spoken most for the behaviour that is announced."""
@@ -84,6 +86,7 @@ class Recogniser:
 
     def _use(self, model: Model) -> None:
         self._model, self._columns = model, model.columns
+        self._watch = Watch(model.novelty)
         self._answers = (*model.behaviours, UNKNOWN)
         self._prior = np.append(np.exp2(-self._columns.price) / len(model.behaviours), STRANGE / SWITCH)
         self._entry = -np.log2(SWITCH * self._prior)
@@ -108,7 +111,7 @@ class Recogniser:
         own = np.flatnonzero(self._owner == self._announced)
         return int(self._lasted[own[self._path[own].argmin()]])
 
-    def _weigh(self, symbol: int, costs: Bits) -> Verdict:
+    def _weigh(self, symbol: int, costs: Bits, alarm: Alarm) -> Verdict:
         """Take in one more reading, and what it costs in each of the model's columns and as unknown."""
         belief = (1 - SWITCH) * self._belief + SWITCH * self._prior
         belief *= np.exp2(costs.min() - costs)
@@ -120,13 +123,15 @@ class Recogniser:
         best = int(chances.argmax())
         if self._announced is None or chances[best] > LEAD * chances[self._announced]:
             self._announced = best
-        behaviour, since = self._answers[self._announced], self._since()
-        reason = "no behaviour explains the recent tokens" if behaviour == UNKNOWN else ""
+        behaviour, since = self._answers[self._announced], min(self._since(), alarm.since)
+        reason = OUTSIDE if behaviour == UNKNOWN else ""
+        if alarm.reason:
+            behaviour, reason, since = UNKNOWN, *alarm
 
         self._symbol, self._stay = symbol, self._stay + 1 if symbol == self._symbol else 1
         if self._model.patience and self._stay > self._model.patience:
             self._belief, self._announced, since = self._prior, None, self._stay
-            behaviour, reason = UNKNOWN, "the token has not changed for longer than in any training"
+            behaviour, reason = UNKNOWN, IDLE
 
         self._recent = np.concatenate([self._recent[1 - RECENT :], [costs[:-1]]])
         bits = np.minimum.reduceat(self._recent.sum(axis=0) + self._columns.price, self._columns.firsts)

@@ -11,14 +11,17 @@ import numpy as np
 from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.measures.source import String
-from mdl_learner.recognition.alphabet import describe, string_of, within
+from mdl_learner.recognition.alphabet import describe, is_track, string_of, within
 from mdl_learner.recognition.concept import Bits, Coder, Concept, Progress, method_named
+from mdl_learner.recognition.novelty import Novelty
 from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training, runs_of
 from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key
 
 CONNECTIVES = {"and": operator.and_, "or": operator.or_}
 SENTENCES = 4  # that are said of a behaviour
 INPUTS = ("motion", "tokens")
+IDLE = "the token has not changed for longer than in any training"
+OUTSIDE = "no behaviour explains the tokens"
 MAX_SURPRISE = 3.0  # bits by which one reading can speak for `unknown`, so that a glitch does not
 
 
@@ -104,6 +107,12 @@ class Model:
         return None if self.motion else self.training.patience()
 
     @cached_property
+    def novelty(self) -> Novelty:
+        examples = self.training.examples(self.motion)
+        names = self.training.behaviours
+        return Novelty(self.alphabet, names, examples.strings, examples.behaviours, examples.recordings)
+
+    @cached_property
     def on_tokens(self) -> "Model":
         """The same behaviours, learned from the tokens that it was taught, for input that has no positions."""
         if not self.motion:
@@ -133,6 +142,15 @@ class Model:
         lengths = runs_of(symbols)[1]
         ends, long = lengths.cumsum(), lengths > self.patience
         return list(zip((ends - lengths)[long].tolist(), ends[long].tolist(), strict=True))
+
+    def is_idle(self, symbols: String) -> bool:
+        return 2 * sum(end - start for start, end in self.idle(symbols)) > len(symbols)
+
+    def why_unknown(self, given: object) -> str:
+        """How a window, a track or some symbols differ from what was taught, in words."""
+        model = self.reading(is_track(given))
+        string = model.string(given)
+        return IDLE if model.is_idle(string) else model.novelty.describe(string)
 
     def find(self, name: str) -> str:
         """The model's spelling of a behaviour's name."""

@@ -11,16 +11,17 @@ from numpy.typing import ArrayLike
 
 from lab_common.room import GAP
 from mdl_learner.measures.source import String
+from mdl_learner.recognition.alarm import unknown_stretches
 from mdl_learner.recognition.alphabet import is_track
 from mdl_learner.recognition.concept import Bits, Progress, Symbols
 from mdl_learner.recognition.model import Model
+from mdl_learner.recognition.viterbi import BLOCK, cheapest
 from mdl_learner.recordings import RATE, UNKNOWN, Window
 
 SWITCH_BITS = 3.5  # to say that the behaviour changes here; naming the next one costs more
 UNKNOWN_BITS = 14.0  # more, to say that it is none that was taught
 GLITCH = 10  # readings
 LONG_RUN = 100_000  # readings; in a longer run, switches are placed to the second
-BLOCK = 320  # steps that are solved at once
 
 
 class Segment(NamedTuple):
@@ -60,7 +61,13 @@ def _segment(
     model: Model, runs: Sequence[tuple[int, object]], reached: Callable[[int], object] = lambda done: None
 ) -> list[Segment]:
     """Each run comes with the number of its first reading."""
-    cuts = [_cut_at_idling(model, start, model.string(run)) for start, run in runs]
+    strings = [model.string(run) for _, run in runs]
+    cuts = [
+        _cut_out(start, string, model.idle(string) + novel)
+        for (start, _), string, novel in zip(
+            runs, strings, unknown_stretches(model.novelty, strings), strict=True
+        )
+    ]
     costs = model.columns.coder.streams([string for _, moving in cuts for _, string in moving])
     segments = []
     for found, moving in cuts:
@@ -70,14 +77,18 @@ def _segment(
     return segments
 
 
-def _cut_at_idling(model: Model, first: int, run: String) -> tuple[list[Segment], list[tuple[int, String]]]:
-    """The stays that are too long for any behaviour, and the stretches between them."""
-    idle = model.idle(run)
-    between = pairwise([(0, 0), *idle, (len(run), 0)])
-    return (
-        [Segment(first + start, first + end, UNKNOWN) for start, end in idle],
-        [(first + a, run[a:b]) for (_, a), (b, _) in between if a < b],
-    )
+def _cut_out(
+    first: int, run: String, unknown: list[tuple[int, int]]
+) -> tuple[list[Segment], list[tuple[int, String]]]:
+    """The unknown stretches, which may overlap, as segments; and the stretches between them."""
+    segments, between, reached = [], [], 0
+    for start, end in [*sorted(unknown), (len(run), len(run))]:
+        if start > reached:
+            between.append((first + reached, run[reached:start]))
+        if end > max(start, reached):
+            segments.append(Segment(first + max(start, reached), first + end, UNKNOWN))
+        reached = max(reached, end)
+    return segments, between
 
 
 def _segment_stretch(
@@ -118,42 +129,3 @@ def _without_glitches(segments: list[Segment]) -> list[Segment]:
 def _joined(segments: Iterable[Segment]) -> list[Segment]:
     groups = (list(group) for _, group in groupby(segments, lambda found: found.behaviour))
     return [group[0]._replace(end=group[-1].end) for group in groups]
-
-
-def cheapest(blocks: Iterable[Bits], naming: Bits, switch: float) -> list[tuple[int, int, int]]:
-    """Viterbi's algorithm over costs shaped (columns, steps): each segment's start, end and column.
-
-    A block is solved by whole-array passes, each of which allows one more switch, until none helps.
-    """
-    totals = naming.astype(float)  # of the cheapest description so far that ends in each column
-    entered = np.zeros(len(naming), np.int32)  # where its last segment starts
-    last_columns, last_starts = [], []  # for each step, of the cheapest description that ends there
-    done = 0
-    for costs in blocks:
-        count = costs.shape[1]
-        spent = np.cumsum(costs, axis=1, dtype=float)
-        toll = naming[:, None] + switch - (spent - costs)
-        best = np.append(totals.min(), (totals[:, None] + spent).min(axis=0))
-        while True:
-            entries = best[:-1] + toll
-            carried = entries[:, 0] >= totals
-            entries[carried, 0] = totals[carried]
-            entry = np.minimum.accumulate(entries, axis=1)
-            reached = entry + spent
-            improved = reached.min(axis=0)
-            if (improved >= best[1:] - 1e-9).all():
-                break
-            best[1:] = improved
-        starts = np.where(entries == entry, np.arange(done, done + count, dtype=np.int32), np.int32(0))
-        starts[carried, 0] = entered[carried]
-        starts = np.maximum.accumulate(starts, axis=1)
-        column = reached.argmin(axis=0)
-        last_columns.append(column.astype(np.int16))
-        last_starts.append(starts[column, np.arange(count)])
-        totals, entered, done = reached[:, -1] - improved[-1], starts[:, -1], done + count
-    columns, starts = np.concatenate(last_columns), np.concatenate(last_starts)
-    segments = []
-    while done:
-        segments.append((int(starts[done - 1]), done, int(columns[done - 1])))
-        done = segments[-1][0]
-    return segments[::-1]

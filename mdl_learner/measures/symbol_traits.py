@@ -1,0 +1,106 @@
+"""The profiles of a room's tokens and of plain symbols: how often each of some events happens."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lab_common.room import Room
+from mdl_learner.measures.profiles import Grain, Profiler, Statistic, Trait
+from mdl_learner.measures.source import Floats, Ints, String, Timeline
+
+LEVEL, _, IMBALANCE = Statistic
+MAX_SHARES = 24  # symbols, and steps between symbols, that have a trait each: the commonest
+SHARE, EVENT = 0.1, 0.03  # the resolution of the root of a share of the time, and of an event's rate
+SOON = 15  # readings within which one robot's move may be an answer to another's
+
+ALONE = (
+    Trait("move", LEVEL, "stiller", "busier", EVENT),
+    Trait("move", IMBALANCE, "more equally busy", "more unequally busy", EVENT),
+    Trait("x move", LEVEL, "less along x", "more along x", EVENT, defining=False),
+    Trait("y move", LEVEL, "less along y", "more along y", EVENT, defining=False),
+    Trait("return", LEVEL, "less to and fro", "more to and fro", EVENT),
+    Trait("turn", LEVEL, "less round the room", "more round the room", EVENT),
+    Trait("turn", IMBALANCE, "more alike in route", "less alike in route", EVENT),
+)
+IN_PAIRS = (
+    Trait("together", LEVEL, "less often in one section", "more often in one section", SHARE),
+    Trait("apart", LEVEL, "less often far apart", "more often far apart", SHARE),
+    Trait("join", LEVEL, "less towards each other", "more towards each other", EVENT),
+    Trait("join", IMBALANCE, "more mutual in approach", "more one-sided in approach", EVENT),
+    Trait("follow", LEVEL, "less in each other's tracks", "more in each other's tracks", EVENT),
+)
+
+
+class TokenProfiler(Profiler):
+    glance, counts = 15, True
+
+    def __init__(self, room: Room) -> None:
+        self._room, self.subjects = room, len(room.robots)
+        several = len(room.robots) > 1
+        self.traits = [*ALONE, *IN_PAIRS] if several else [t for t in ALONE if t.statistic is LEVEL]
+        self.lags = {trait.series: 1 for trait in self.traits}
+        precision = {trait.series: trait.resolution for trait in self.traits if trait.defining}
+        own = [trait.series for trait in ALONE]
+        self.grain = Grain(step=10, delay=0, precision=precision, own=own, switch=5, price=0.03)
+
+    def values(self, strings: Sequence[String], timeline: Timeline) -> Floats:
+        sections = self._room.sections(np.concatenate(strings)).T
+        rows, columns = np.divmod(sections, self._room.columns)
+        place = (columns + 1j * rows).astype(np.complex64)
+        step = place - timeline.back(place, 1)
+        moved = step != 0
+        latest = np.maximum.accumulate(timeline.now * (moved | (timeline.age == 0)), axis=1)
+        last_step = np.take_along_axis(step, latest, axis=1)
+        bend = step * timeline.back(last_step, 1).conj()
+        events = {
+            "move": moved,
+            "x move": step.real != 0,
+            "y move": step.imag != 0,
+            "return": (bend.real < 0) & (bend.imag == 0),
+            "turn": np.sign(bend.imag),  # left turns cancel right ones
+        }
+        if len(place) > 1:
+            apart = np.abs(place[:, None] - place)
+            apart[np.diag_indices(len(place))] = np.inf
+            distance, other = apart.min(axis=1), apart.argmin(axis=1)
+            in_step = (last_step[other, timeline.now] == step) & (
+                timeline.now - latest[other, timeline.now] < SOON
+            )
+            events |= {"together": distance == 0, "apart": distance > 1, "join": moved & (distance == 0)}
+            events["follow"] = events["join"] & in_step
+        return np.array([events[name] for name in self.lags], np.float32)
+
+
+class PlainProfiler(Profiler):
+    glance, counts = 7, True
+
+    def __init__(self, names: Sequence[str], strings: Sequence[String]) -> None:
+        self._count, self.subjects = len(names) + 1, 1
+        symbols, steps = self._codes(strings, Timeline(strings))
+        self._symbols, self._steps = _commonest(symbols), _commonest(steps[steps >= 0])
+        shares = [f"symbol {names[symbol]}" for symbol in self._symbols]
+        shares += [f"steps from {names[s // self._count]} to {names[s % self._count]}" for s in self._steps]
+        self.traits = [
+            Trait(str(index), LEVEL, f"poorer in {what}", f"richer in {what}", SHARE / 2)
+            for index, what in enumerate([*shares, "rare symbols", "rare steps"])
+        ]
+        self.lags = {trait.series: 0 for trait in self.traits}
+        precision = dict.fromkeys(self.lags, SHARE)
+        self.grain = Grain(step=4, delay=0, precision=precision, own=precision, switch=10, price=0.01)
+
+    def values(self, strings: Sequence[String], timeline: Timeline) -> Floats:
+        symbols, steps = self._codes(strings, timeline)
+        common_symbols, common_steps = symbols == self._symbols[:, None], steps == self._steps[:, None]
+        rare = ~common_symbols.any(axis=0), ~common_steps.any(axis=0) & (steps >= 0)
+        return np.vstack([common_symbols, common_steps, *rare], dtype=np.float32)[:, None]
+
+    def _codes(self, strings: Sequence[String], timeline: Timeline) -> tuple[Ints, Ints]:
+        """Each reading's symbol, and the step to it as one number, which is -1 where the symbol repeats."""
+        symbols = np.concatenate(strings).astype(np.int64)
+        before = timeline.back(symbols, 1)
+        return symbols, np.where(symbols == before, -1, before * self._count + symbols)
+
+
+def _commonest(codes: Ints) -> Ints:
+    seen, counts = np.unique(codes, return_counts=True)
+    return seen[np.argsort(-counts, kind="stable")[:MAX_SHARES]]
