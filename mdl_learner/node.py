@@ -50,8 +50,10 @@ class MdlLearner(LabNode):
 
         self.create_subscription(String, topics.LAYOUT, self._on_layout, LATCHED)
         self._inbox = Inbox(self, after_delivery=self._publish_answers)
-        self._inbox.accompany(Float64MultiArray, topics.POSITIONS, self._on_positions)
-        self._inbox.subscribe(Int32, topics.TOKEN, self._on_token, in_sequence=True)
+        self._inbox.accompany(
+            self._inbox.subscribe(Int32, topics.TOKEN, self._on_token, in_sequence=True),
+            self._inbox.subscribe(Float64MultiArray, topics.POSITIONS, self._on_positions, in_sequence=True),
+        )
         self._inbox.subscribe(String, topics.LABEL, lambda label: self._recorder.label(label.message.data))
         self._inbox.subscribe(Int32, "mdl_learner/discard", lambda n: self._recorder.discard(n.message.data))
         self._inbox.subscribe(String, "mdl_learner/request", self._on_request)
@@ -70,7 +72,7 @@ class MdlLearner(LabNode):
         self._publish_state()  # an open window grows, and so do the recent readings
 
     def close(self) -> None:
-        self._inbox.deliver()
+        self._inbox.deliver(patience=0)
         self._learner.close(time.time())
         self._publish_answers()
         self._publish_state()
@@ -94,9 +96,7 @@ class MdlLearner(LabNode):
         self._replies.publish(json_message(reply))
 
     def _tick(self) -> None:
-        now = time.time()
-        self._inbox.deliver()  # tokens that wait in the queue are no silence
-        self._learner.notice_silence(now)
+        self._learner.notice_silence(self._inbox.deliver())  # tokens that wait in the queue are no silence
         self._publish_answers()
         self._learner.poll()
         if self._changes() != self._shown_changes:
@@ -132,6 +132,8 @@ class MdlLearner(LabNode):
         scores.header.stamp = self.get_clock().now().to_msg()
         for name, bits in verdict.bits.items():
             values = {"bits": f"{bits:.3f}", "probability": f"{verdict.probability[name]:.6g}"}
+            if name == verdict.behaviour:
+                values["why"] = self._learner.why(name, time.time())
             scores.status.append(status(name, "current" if name == verdict.behaviour else "", values))
         if verdict.behaviour == UNKNOWN:
             scores.status.append(status(UNKNOWN, verdict.reason, {}, Level.WARN))

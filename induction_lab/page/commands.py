@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+from induction_lab.page.automata import AutomataPictures
 from induction_lab.page.state import AGENT, LEARNER, steady_time
 from lab_common.errors import InputError
 from mdl_learner.recordings.labels import checked_label
@@ -37,10 +38,10 @@ class Lab(Protocol):
 class Commands:
     """Runs in the server's event loop. A command for an absent node is refused, never kept for later."""
 
-    NAMES = ("label", "request", "learn", "start", "stop", "solve", "reshuffle")
+    NAMES = ("label", "request", "automata", "learn", "start", "stop", "solve", "reshuffle")
 
-    def __init__(self, lab: Lab, is_running: Callable[[str], bool]) -> None:
-        self._lab, self._is_running = lab, is_running
+    def __init__(self, lab: Lab, is_running: Callable[[str], bool], pictures: AutomataPictures) -> None:
+        self._lab, self._is_running, self._pictures = lab, is_running, pictures
 
     async def run(self, name: str, value: object, seen: float) -> Reply:
         """`seen` is the time of the frame that was on the screen. InputError for a bad value."""
@@ -48,6 +49,8 @@ class Commands:
             return await self._stop()
         if not abs(steady_time() - seen) <= FRESH_SECONDS:  # as when a network that had stalled comes back
             return Reply(False, "the command was held up on its way, so it was not carried out")
+        if name == "automata":
+            return Reply(True, data=await self._pictures.draw(_label(value)))
         if name in ("label", "request", "learn"):
             return await self._teach(name, value)
         return await self._move(f"{AGENT}/{name}")

@@ -2,6 +2,7 @@
 
 from std_msgs.msg import String
 
+from induction_lab.page.automata import AutomataPictures
 from induction_lab.page.commands import Commands
 from induction_lab.page.ros.caller import Caller
 from induction_lab.page.ros.listener import Listener
@@ -20,7 +21,9 @@ class LabPage(LabNode):
         settings = self.declare_settings(PageSettings)
         self._state = state = LabState(self.get_namespace())
         self._listener = Listener(self, state)
-        commands = Commands(Caller(self), lambda node: state.is_running(node, steady_time()))
+        commands = Commands(
+            Caller(self), lambda node: state.is_running(node, steady_time()), AutomataPictures(state.model)
+        )
         self._server = Server(settings, commands)
         self.create_timer(FRAME_SECONDS, self._show, clock=self.steady_clock)
         self.create_publisher(String, "lab_page/url", LATCHED).publish(String(data=self._server.url))

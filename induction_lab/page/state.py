@@ -98,7 +98,7 @@ class LabState:
         self._streams.put("current", behaviour, now)
 
     def scores(self, probability: dict[str, float], reason: str, now: float) -> None:
-        """`reason` says why the behaviour is unknown, if it is."""
+        """`reason` says what speaks for the answer, or why that is unknown."""
         probability = {name: round(value, 3) for name, value in probability.items() if 0 <= value <= 1}
         self._streams.put("scores", {"probability": probability, "reason": reason}, now)
         if probability and (not self._history or int(now) > int(self._history[-1].time)):
@@ -116,6 +116,9 @@ class LabState:
         for node, entries in reports.items():
             if node in self._reports or len(self._reports) < MAX_STATUSES:
                 self._reports[node] = now, entries[:MAX_STATUSES]
+
+    def model(self) -> Any:
+        return self._documents.get(f"{LEARNER}/model")
 
     def is_running(self, node: str, now: float) -> bool:
         return node in self._reports and now - self._reports[node][0] <= NODE_LIFE

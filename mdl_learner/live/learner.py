@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from lab_common.files import state_folder, user_path
 from lab_common.health import Health, Level
 from lab_common.room import GAP, Room
+from mdl_learner.live.given import shares_tokens
 from mdl_learner.live.recorder import Recorder
 from mdl_learner.live.settings import LearnerSettings
 from mdl_learner.live.store_writer import StoreWriter
@@ -24,6 +25,8 @@ from mdl_learner.recordings.dataset import room_from
 WARNING_SECONDS = 10.0  # for which a passing fault stays on /diagnostics
 QUEUE = 2000  # readings that may wait to be handled, as on the topics
 HELD_READINGS = 5  # for which the last positions stand in for lost ones: a second
+NO_POSITIONS = "the model is of another room's motion, so it needs positions, and none are arriving"
+WHY_SECONDS = 1.0  # between explanations, each of which costs as much as several answers
 SHOWN_STRETCHES = 1000  # the newest, on the timeline
 
 
@@ -51,6 +54,7 @@ class LiveLearner:
         self._held_for = 0
         self._answered = 0  # the number of the first reading without an answer
         self._verdicts: list[Verdict] = []
+        self._why: tuple[float, str | None, str] = 0.0, None, ""  # when, of which behaviour, and the words
         self._warning, self._warned_at = "", 0.0
 
     def positions(self, values: Sequence[float], sent: float = 0.0) -> None:
@@ -88,6 +92,12 @@ class LiveLearner:
         self._recognise()
         verdicts, self._verdicts = self._verdicts, []
         return verdicts
+
+    def why(self, behaviour: str, now: float) -> str:
+        """What speaks for the newest answer, if that is this behaviour."""
+        if now - self._why[0] >= WHY_SECONDS and self.trainer.recogniser:
+            self._why = now, self.timeline.stretches[-1].behaviour, "; ".join(self.trainer.recogniser.why())
+        return self._why[2] if behaviour == self._why[1] else ""
 
     def clock(self, ros_time: float, now: float) -> None:
         if ros_time < self._ros_time - 1 / RATE:
@@ -176,12 +186,14 @@ class LiveLearner:
         first, self._answered = self._answered, self.recorder.recent.end
         if first == self._answered:
             return
-        tokens, _ = self.recorder.recent.part(first, self._answered)
-        if self.trainer.recogniser is None:
-            self._verdicts += [Verdict(UNKNOWN, self.trainer.why_no_model)] * len(tokens)
-            self.timeline.note(first, None, reason=self.trainer.why_no_model)
+        tokens, positions = self.recorder.recent.part(first, self._answered)
+        placed, model, recogniser = np.isfinite(positions).all(), self.trainer.model, self.trainer.recogniser
+        if not (model and recogniser and (placed or shares_tokens(model, self.room))):
+            reason = NO_POSITIONS if model else self.trainer.why_no_model
+            self._verdicts += [Verdict(UNKNOWN, reason)] * len(tokens)
+            self.timeline.note(first, None, reason=reason)
             return
-        verdicts = self.trainer.recogniser.steps(tokens.tolist())
+        verdicts = recogniser.steps(tokens, positions if placed else None)
         for number, verdict in enumerate(verdicts, first):
-            self.timeline.note(number, verdict.behaviour, 0, verdict.reason)
+            self.timeline.note(number, verdict.behaviour, max(0, verdict.since - 1), verdict.reason)
         self._verdicts += verdicts

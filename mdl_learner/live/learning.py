@@ -2,26 +2,21 @@
 
 import hashlib
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.files import write_atomically
 from lab_common.journal import Record
 from lab_common.room import Room
-from mdl_learner.recognition import Model, cross_validate, learn
+from mdl_learner.live.given import Renaming, check_fits, given_windows, name_now
+from mdl_learner.recognition import Evaluation, Model, cross_validate, learn
 from mdl_learner.recognition.model import Definition
 from mdl_learner.recordings import Window, behaviour_key, read
 from mdl_learner.recordings.store import StoreContents, StoredWindow, window_number
 
 MAX_NOTES = 5  # in one reply
-SAME_PLACE = 1e-3  # of the room's width: a model may keep positions less exactly than the store does
-
-Renaming = Sequence[tuple[str, str | None]]  # in order; None drops the behaviour
 
 
 @dataclass
@@ -51,14 +46,10 @@ def fingerprint(contents: StoreContents) -> str:
     return hashlib.sha256(repr(windows).encode()).hexdigest()[:16]
 
 
-def taught(model: Model) -> list[Window]:
-    return [replace(window, recording=f"given {window.recording}") for window in model.training.windows]
-
-
 def digest(model: Model) -> str:
     """Of what the model was taught, so that it is still known as the node's own after `combine`."""
     found = hashlib.sha256(model.method.encode())
-    for window in taught(model):
+    for window in model.training.windows:
         found.update(f"{window.label} {len(window.symbols)}".encode() + window.symbols.tobytes())
     return found.hexdigest()
 
@@ -79,19 +70,18 @@ def learn_from_store(store: Path, path: Path, draft: Path, room: Room, method: s
     if learned.base:
         base = Model.load(store.with_name(learned.base))
         method = base.method
-        given = _renamed(_not_from(taught(base), contents.windows.values(), room), learned.renamed)
+        given = given_windows(base, learned.renamed, contents.windows.values(), room)
     model = learn([*given, *stored], room, method=method, definitions=definitions)
     notes = [*(data.notes if data else ()), *model.notes]
     doubts = dict(model.doubted)
-    try:
-        evaluation = cross_validate(stored, room, method=method)
-        if len(scored := {behaviour_key(name) for name in evaluation.recall}) < 2:
-            raise InputError("it needs two windows each of two behaviours")
+    evaluation = _evaluation(stored, room, method)
+    if evaluation:
+        scored = set(map(behaviour_key, evaluation.recall))
         learned.accuracy = evaluation.accuracy
         learned.untested = [name for name in model.learned if behaviour_key(name) not in scored]
         for suspect in evaluation.suspects:
             doubts.setdefault(suspect.window.place, f"it looks like {suspect.classification.behaviour!r}")
-    except InputError:
+    else:
         learned.notes.append("accuracy is measured once two behaviours have two windows each")
     numbered = ((contents.windows.get(window_number(place)), why) for place, why in doubts.items())
     learned.doubted = [(window.id, state_of(window), why) for window, why in numbered if window]
@@ -101,6 +91,15 @@ def learn_from_store(store: Path, path: Path, draft: Path, room: Room, method: s
     if os.getppid() == node_pid:  # or else the node was killed, and its successor owns the draft
         model.save(draft)
     return learned
+
+
+def _evaluation(windows: list[Window], room: Room, method: str) -> Evaluation | None:
+    """None unless two behaviours can be scored: with one, every answer is right."""
+    try:
+        evaluation = cross_validate(windows, room, method=method)
+    except InputError:
+        return None
+    return evaluation if len(evaluation.recall) > 1 else None
 
 
 def _inherited(
@@ -122,56 +121,16 @@ def _inherited(
         notes.append(f"the unreadable model is kept as {aside}")
         last, definitions = Learned.of(next(reversed(contents.learned.values()), {})), []
     else:
-        present.check_alphabet(room, str(path))
+        check_fits(present, room, path)
         last, definitions = Learned.of(contents.learned.get(found, {})), list(present.definitions)
         if found not in contents.learned:
             write_atomically(copy := store.with_name(f"given-model-{tag(path)}.json"), path.read_bytes())
             notes.append(f"added to the given model, whose original is kept as {copy}")
             last.base = copy.name
     definitions = [
-        replace(old, name=name, members=tuple(_name_now(m, contents.renamed) or m for m in old.members))
+        replace(old, name=name, members=tuple(name_now(m, contents.renamed) or m for m in old.members))
         for old in definitions
-        if (name := _name_now(old.name, contents.renamed))
+        if (name := name_now(old.name, contents.renamed))
     ]
     renamed = [*last.renamed, *contents.renamed] if last.base else []
     return Learned(last.base, renamed, notes=notes), definitions
-
-
-def _name_now(name: str | None, renamed: Renaming) -> str | None:
-    for old, new in renamed:
-        if name and behaviour_key(name) == behaviour_key(old):
-            name = new
-    return name
-
-
-def _renamed(windows: Iterable[Window], renamed: Renaming) -> list[Window]:
-    return [replace(window, label=name) for window in windows if (name := _name_now(window.label, renamed))]
-
-
-def _not_from(windows: Iterable[Window], stored: Iterable[StoredWindow], room: Room) -> list[Window]:
-    """The windows that are no part of a stored one, under any label that it has had.
-
-    A given model may have been learned from the store. The store has the last word on those readings: they
-    may have been discarded, trimmed or relabelled since.
-    """
-    sources = defaultdict(list)
-    for source in stored:
-        for key in set(map(behaviour_key, (source.label, *source.former_labels))):
-            sources[key].append((source, source.tokens.tobytes()))
-
-    def is_part(window: Window, source: StoredWindow, tokens: bytes) -> bool:
-        wanted, at = window.symbols.astype(np.int32).tobytes(), -1
-        while (at := tokens.find(wanted, at + 1)) >= 0:
-            start, misaligned = divmod(at, source.tokens.itemsize)
-            if not misaligned and (
-                window.positions is None
-                or np.allclose(
-                    source.part(start, start + 1)[1], window.positions[:1], 0, SAME_PLACE * room.width
-                )
-            ):
-                return True
-        return False
-
-    return [
-        w for w in windows if not any(is_part(w, *pair) for pair in sources[behaviour_key(w.label or "")])
-    ]

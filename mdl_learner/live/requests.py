@@ -7,6 +7,7 @@ reply has the same `id`, `success`, a `message` for people, and `data`.
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import AfterValidator, NonNegativeInt, ValidationError, validate_call
 from pydantic_core import from_json
 
@@ -19,6 +20,7 @@ from mdl_learner.recordings.labels import checked_label
 from mdl_learner.recordings.store import MAX_NAMES, StoredWindow
 
 PAGE = 8  # windows in one reply
+EXCERPTS = 3  # of a behaviour
 
 Name = Annotated[str, AfterValidator(checked_label)]
 Result = str | dict[str, Any]  # a message, or data
@@ -82,7 +84,7 @@ class Requests:
             self._recorder.describe(window)
             | {"start": window.start, "end": window.stop, "length": len(window.tokens)}
             | {"discarded": window.discarded, "doubt": doubts.get(window.id)}
-            | {"tracks": tracks_of(window.part(window.start, window.stop), window.room or self._room)}
+            | {"tracks": tracks_of(*window.part(window.start, window.stop), window.room or self._room)}
             for window in found[page * PAGE : (page + 1) * PAGE]
         ]
         return {"count": len(found), "page": page, "pages": pages, "windows": listed}
@@ -91,9 +93,9 @@ class Requests:
     def tracks(self, start: NonNegativeInt, end: NonNegativeInt, window: int | None = None) -> Result:
         """Of a part of a stored window, or without one, of the recent readings."""
         if window is None:
-            return {"tracks": tracks_of(self._recorder.recent.part(start, end), self._room)}
+            return {"tracks": tracks_of(*self._recorder.recent.part(start, end), self._room)}
         stored = self._window(window)
-        return {"tracks": tracks_of(stored.part(start, end), stored.room or self._room)}
+        return {"tracks": tracks_of(*stored.part(start, end), stored.room or self._room)}
 
     @action
     def relabel(self, window: int, label: Name) -> Result:
@@ -152,7 +154,9 @@ class Requests:
         """What the model has learned of it."""
         if not (model := self._trainer.model):
             raise InputError(self._trainer.why_no_model)
-        return {"name": model.find(name), "sentences": [], "excerpts": []}
+        prototypes = model.concepts[model.find(name)].prototypes(EXCERPTS)
+        excerpts = [tracks_of(np.array(p.symbols), p.positions, self._room) for p in prototypes]
+        return {"sentences": model.sentences(name), "excerpts": excerpts}
 
     @action
     def clear_model(self) -> Result:

@@ -8,6 +8,7 @@ from typing import Any
 
 from lab_common.errors import InputError, describe
 from lab_common.health import Health, Level
+from mdl_learner.live.given import check_fits
 from mdl_learner.live.job import Job
 from mdl_learner.live.learning import Learned, digest, fingerprint, learn_from_store, state_of, tag
 from mdl_learner.live.store_writer import StoreWriter
@@ -142,8 +143,8 @@ class Trainer:
     def _load(self) -> None:
         try:
             model = Model.load(self.path)
-            model.check_alphabet(self._store.room, str(self.path))
-            self._use(model, Recogniser(model))
+            check_fits(model, self._store.room, self.path)
+            self._use(model, _warmed(model))
             self._settle(f"loaded {', '.join(model.behaviours)} from {self.path}")
         except (InputError, OSError) as error:
             self.why_no_model = f"no usable model: {describe(error)}"
@@ -151,7 +152,7 @@ class Trainer:
 
     def _load_draft(self, learned: Learned) -> tuple[Learned, Model, Recogniser]:
         model = Model.load(self._draft)
-        return learned, model, Recogniser(model)
+        return learned, model, _warmed(model)
 
     def _use(self, model: Model, recogniser: Recogniser) -> None:
         contents, self._digest = self._store.contents, digest(model)
@@ -169,3 +170,12 @@ class Trainer:
     def _fail(self, error: InputError | OSError) -> None:
         self.message, self.failed = f"not learned: {describe(error)}", True
         self._failed_at = self._store.revision
+
+
+def _warmed(model: Model) -> Recogniser:
+    """A recogniser's first answer loads its compiled code, which a live reading should not wait for."""
+    recogniser = Recogniser(model)
+    window = max(model.training.windows, key=lambda window: window.positions is not None)
+    recogniser.steps(window.symbols[:1], None if window.positions is None else window.positions[:1])
+    recogniser.reset()
+    return recogniser

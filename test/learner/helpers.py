@@ -84,7 +84,7 @@ class Lab:
             messages.clear()
         self.process = self.ros.start("mdl_learner", self._parameters)
         self.ros.wait(lambda: all(self._states.values()), "the learner's state")
-        self.ros.wait(lambda: self._positions.get_subscription_count() >= 2, "a listener to the positions")
+        self.ros.wait(lambda: self._positions.get_subscription_count(), "a listener to the positions")
         self._repeat(lambda: self.tokens.publish(self._number(data=-1)), self._answered())
         self._repeat(
             lambda: self.labels.publish(self._text(data="hello")), lambda: self.state("windows")["open"]

@@ -9,8 +9,11 @@ from lab_common.health import Level
 from lab_common.room import GAP, Room
 from mdl_learner.recognition import Model, combine
 from mdl_learner.recognition import learn as learn_offline
-from mdl_learner.recordings import read
+from mdl_learner.recordings import ReadOptions, read
+from sensor_bridge.simulation.recording import record
 from test.learner.helpers import answer, ask, learn, save_model, stored, teach, tokens_of
+
+CENTRED = Room(origin=(-2, -2))
 
 
 def test_silence_lost_tokens_and_strays_each_end_a_window(start):
@@ -218,3 +221,42 @@ def test_each_token_gets_the_positions_that_were_sent_just_before_it(start):
     before, placed, after = read(learner.store.path).windows
     assert before.positions is after.positions is None
     assert np.array_equal(placed.positions[:, 0, 0], [1, 2, 2, *[4] * 6])
+
+
+def drive(learner, behaviour, seed, labelled=False):
+    """A minute of the simulated robots; returns the last answer."""
+    (run,) = record(CENTRED, [(behaviour, 300)], seed)
+    learner.recorder.label(behaviour if labelled else "")
+    for token, positions in zip(run.tokens.tolist(), run.positions, strict=True):
+        learner.positions(positions.ravel().tolist())
+        learner.token(token, 0)
+    learner.recorder.label("")
+    return learner.verdicts()[-1].behaviour
+
+
+def test_a_model_of_motion_from_recordings_with_no_room_runs_live_and_is_added_to(start, tmp_path):
+    runs = record(CENTRED, [("chasing", 300), ("patrolling", 300)] * 3)
+    rows = [f"{','.join(map(str, at.ravel()))},{run.behaviour}\n" for run in runs for at in run.positions]
+    (tmp_path / "tracks.csv").write_text("".join(["x1,y1,x2,y2,label\n", *rows]))
+    data = read(tmp_path / "tracks.csv", ReadOptions(motion=True, rate=5))
+    learn_offline(data.labelled, data.alphabet).save(tmp_path / "model.json")
+    assert not data.alphabet.same_tokens(CENTRED)
+
+    (tmp_path / "room.yaml").write_text("origin: [-2, -2]")
+    learner = start(room=str(tmp_path / "room.yaml"))
+    assert drive(learner, "chasing", seed=1) == "chasing"
+    assert "robot" in learner.why("chasing", 1)
+    assert "needs positions" in answer(learner, [1] * 9).reason
+    drive(learner, "wall_following", seed=2, labelled=True)
+    drive(learner, "wall_following", seed=3, labelled=True)
+    learn(learner)
+    assert drive(learner, "patrolling", seed=4) == "patrolling"
+    known = ask(learner, "behaviour", name="wall_following")
+    assert "robot" in known["sentences"][0]
+    assert np.shape(known["excerpts"][0])[::2] == (2, 2)
+
+    own = Model.load(tmp_path / "model.json")
+    learn_offline(own.training.windows[1:], CENTRED).save(tmp_path / "model.json")  # now it is not the node's
+    ask(learner, "discard", window=1)
+    learn(learner)
+    assert learner.trainer.model.readings["wall_following"] == 300

@@ -45,7 +45,7 @@ def lab():
 @asynccontextmanager
 async def serving(lab, **settings):
     """A client of a server whose view counts upwards."""
-    server = Server(PageSettings(port=0, **settings), Commands(lab, lambda _node: lab.running))
+    server = Server(PageSettings(port=0, **settings), Commands(lab, lambda _node: lab.running, None))
 
     async def tick():
         for number in range(10**9):
@@ -225,4 +225,4 @@ def test_a_taken_port_is_named_with_the_remedy(lab):
     with socket.create_server(("127.0.0.1", 0)) as other:
         port = other.getsockname()[1]
         with pytest.raises(InputError, match=rf"port {port} of 127.0.0.1 is taken.*set the parameter `port`"):
-            Server(PageSettings(port=port), Commands(lab, bool))
+            Server(PageSettings(port=port), Commands(lab, bool, None))

@@ -99,8 +99,9 @@ class Listener:
             for pair in status.values
             if pair.key == "probability"
         }
-        reason = next((status.message for status in message.status if status.name == UNKNOWN), "")
-        self._state.scores(probability, reason, self._now)
+        reasons = [status.message for status in message.status if status.name == UNKNOWN]
+        reasons += [pair.value for status in message.status for pair in status.values if pair.key == "why"]
+        self._state.scores(probability, reasons[0] if reasons else "", self._now)
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
         statuses = (Status(status.name, status.level[0], status.message) for status in message.status)

@@ -5,7 +5,8 @@ tokens that came before it. Here any message empties all the queues, which are t
 """
 
 import heapq
-from collections import OrderedDict
+import time
+from collections import OrderedDict, deque
 from collections.abc import Callable
 from functools import partial
 from itertools import islice
@@ -17,6 +18,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from lab_common.node import STREAM, Polled
+from mdl_learner.recordings.dataset import MAX_SILENCE
 
 BEST_EFFORT = QoSProfile(depth=STREAM.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 SAMPLED = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -36,13 +38,18 @@ class Topic:
     """A best-effort subscription is added once a publisher needs it. Reliable publishers then reach both."""
 
     def __init__(self, handle: Callable[[Arrival], None], in_sequence: bool = False) -> None:
-        self.handle = handle
+        self._handle = handle
+        self.last_sent = 0.0  # of the last message handed over
         self.subscriptions: list[Subscription] = []  # the first is the main one
         self.taken: tuple[list[Taken], list[Taken]] = [], []  # from each
         self._in_sequence = in_sequence
         self._recent: OrderedDict[tuple[int, int], None] = OrderedDict()
         self._last_number: int | None = None
         self._last_reliable = 0.0
+
+    def hand_over(self, arrival: Arrival) -> None:
+        self.last_sent = arrival.sent
+        self._handle(arrival)
 
     def take_all(self) -> list[tuple[Arrival, "Topic"]]:
         arrivals = []
@@ -57,12 +64,12 @@ class Topic:
         return arrivals
 
     def _admit(self, message: Any, info: dict[str, Any], reliable: bool) -> Arrival | None:
-        time = info["received_timestamp"] / 1e9
+        arrived = info["received_timestamp"] / 1e9
         number = info["publication_sequence_number"]  # None in some middlewares
         lost = max(0, number - self._last_number - 1) if number and self._last_number else 0
         if reliable:
-            self._last_reliable = time
-        elif lost and self._in_sequence and time - self._last_reliable < REPAIR_SECONDS:
+            self._last_reliable = arrived
+        elif lost and self._in_sequence and arrived - self._last_reliable < REPAIR_SECONDS:
             return None  # a best-effort copy that overtook a message which is being sent again
         if (key := (info["source_timestamp"], number)) in self._recent:
             return None
@@ -70,18 +77,19 @@ class Topic:
         if len(self._recent) > 2 * STREAM.depth:
             self._recent.popitem(last=False)
         self._last_number = number
-        return Arrival(message, time, info["source_timestamp"] / 1e9, lost)
+        return Arrival(message, arrived, info["source_timestamp"] / 1e9, lost)
 
 
 class Inbox:
     def __init__(self, node: Node, after_delivery: Callable[[], None]) -> None:
         self._node, self._after_delivery = node, after_delivery
         self._topics: list[Topic] = []
-        self._companions: list[Topic] = []
+        self._companions: dict[Topic, Topic] = {}
+        self._waiting: deque[tuple[Arrival, Topic]] = deque()
 
     def subscribe(
         self, kind: type, name: str, handle: Callable[[Arrival], None], in_sequence: bool = False
-    ) -> None:
+    ) -> Topic:
         """Take every message from reliable publishers, and what arrives from best-effort ones.
 
         `in_sequence` is for a topic that one publisher at a time writes to, and whose order matters.
@@ -99,15 +107,12 @@ class Inbox:
         topic.subscriptions.append(
             self._node.create_subscription(kind, name, wake, STREAM, event_callbacks=events)
         )
+        return topic
 
-    def accompany(self, kind: type, name: str, handle: Callable[[Arrival], None]) -> None:
-        """Hand over a topic's messages first, since each is sent just before one that needs it."""
-        self._companions.append(topic := Topic(handle))
-        for taken, qos in zip(topic.taken, (STREAM, BEST_EFFORT), strict=True):
-            wake = partial(self._wake, taken)
-            topic.subscriptions.append(
-                self._node.create_subscription(kind, name, wake, qos, callback_group=Polled())
-            )
+    def accompany(self, topic: Topic, companion: Topic) -> None:
+        """A message of `topic` may be sent just after one of `companion`, which is handed over first."""
+        self._topics.remove(companion)
+        self._companions[topic] = companion
 
     def sample(self, kind: type, name: str, handle: Callable[[Arrival], None]) -> None:
         """Take a fast topic's newest messages only when something else arrives, so that it costs little."""
@@ -117,15 +122,28 @@ class Inbox:
             self._node.create_subscription(kind, name, wake, SAMPLED, callback_group=Polled())
         )
 
-    def deliver(self) -> None:
-        """Hand over all that has arrived."""
+    def deliver(self, patience: float = REPAIR_SECONDS) -> float:
+        """Hand over all that has arrived, unless it waits for a companion. Returns the time reached."""
+        now = time.time()
         queues = [topic.take_all() for topic in self._topics]
-        for companion in self._companions:  # taken last, so that it has all that was sent before those
+        self._waiting += heapq.merge(*queues, key=lambda item: item[0].time)
+        for companion in self._companions.values():
             for arrival, _ in companion.take_all():
-                companion.handle(arrival)
-        for arrival, topic in heapq.merge(*queues, key=lambda item: item[0].time):
-            topic.handle(arrival)
+                companion.hand_over(arrival)
+        while self._waiting:
+            arrival, topic = self._waiting[0]
+            if time.time() - arrival.time < patience and self._lacks_companion(arrival, topic):
+                now = arrival.time
+                break
+            self._waiting.popleft()
+            topic.hand_over(arrival)
         self._after_delivery()
+        return now
+
+    def _lacks_companion(self, arrival: Arrival, topic: Topic) -> bool:
+        """Whether the last message had one a moment ago, and no other has come since."""
+        companion = self._companions.get(topic)
+        return companion is not None and arrival.sent - MAX_SILENCE < companion.last_sent <= topic.last_sent
 
     def _wake(self, taken: list[Taken], message: Any, info: dict[str, Any]) -> None:
         taken.append((message, info))

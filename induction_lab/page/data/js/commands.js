@@ -26,8 +26,8 @@ export function announce(text, tone) {
   if (tone in SHOWN_MS) timer = setTimeout(dismiss, SHOWN_MS[tone]);
 }
 
-export async function command(name, value) {
-  const reply = await send(name, value);
+export async function command(name, value, patience) {
+  const reply = await send(name, value, patience);
   if (!reply.success) announce(`${sentence(reply.message)}.`, "bad");
   else if (!stopFailedAt) dismiss();
   return reply;

@@ -55,13 +55,13 @@ export function watch(onFrame, onLoss) {
 }
 
 /** Resolves to {success, message, data}, whatever happens. */
-export async function send(command, value = null) {
+export async function send(command, value = null, patience = COMMAND_PATIENCE_MS) {
   try {
     const response = await fetch(`api/${command}?seen=${seen}`, {
       method: "POST",
       headers: { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" },
       body: JSON.stringify(value),
-      signal: AbortSignal.timeout(COMMAND_PATIENCE_MS),
+      signal: AbortSignal.timeout(patience),
     });
     return await response.json();
   } catch {
