@@ -1,4 +1,5 @@
 # Two sensors that send lines such as `robot1,1.25,0.80`. There may be up to eight, sensor_1 to sensor_8.
+# With no port set, the bridge looks for the robots on tf and pose topics.
 # Check this file against a port with `induction-lab probe PORT --config FILE`.
 /**/sensor_bridge:
   ros__parameters:

@@ -16,6 +16,7 @@ from mdl_learner.recordings.stream import Stream, index_tokens
 
 BLOCK = 100_000  # readings tracked or examined at a time, to bound memory
 MAX_OUTSIDE = 0.2  # share of the positions; more means another room, unit or origin
+OTHER_UNIT = 50  # times as far from the origin as another recording's positions reach
 STRAY = 0.0005  # share of the positions, on each side, that a fitted room may leave out
 
 
@@ -76,6 +77,10 @@ def _room_for(streams: Sequence[Stream]) -> Room:
     room = Room(robots=first.robots)
     if any(room.outside(_points(sample)).mean() > MAX_OUTSIDE for sample in samples):
         room = fitted_room(np.concatenate(samples), first.robots, max(stream.unit for stream in streams))
+        reaches = [np.abs(_points(sample)).max() for sample in samples]
+        if max(reaches) > OTHER_UNIT * min(reaches) and not all(stream.unit for stream in streams):
+            small, large = (streams[int(pick(reaches))].source for pick in (np.argmin, np.argmax))
+            raise InputError(f"{large} and {small} seem to be in different units; name them, as in x1 (mm)")
     return replace(room, up=first.up)
 
 

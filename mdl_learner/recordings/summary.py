@@ -1,17 +1,14 @@
 """What a recording holds, for `inspect`."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.recordings.dataset import RATE, DataSet, Window
 from mdl_learner.recordings.options import Progress, ReadOptions
-from mdl_learner.recordings.positions import fitted_room
 from mdl_learner.recordings.reader import is_bag, read
 
 
@@ -37,16 +34,12 @@ class Summary:
         }
 
     def room_file(self) -> str:
-        """The YAML of a room that fits the positions."""
-        room = self.data.alphabet if self.data else None
-        tracks = [run.positions for run in self.data.runs if run.positions is not None] if self.data else []
-        if not tracks or not isinstance(room, Room):
+        """The YAML of the room that a model of this recording gets."""
+        if not self.data or all(run.positions is None for run in self.data.runs):
             raise InputError("the recording has no positions to fit a room to")
         import yaml
 
-        fit = fitted_room(np.concatenate(tracks), room.robots, room.unit)
-        fit = replace(fit, zones=room.zones, up=room.up)
-        return yaml.safe_dump(asdict(fit), sort_keys=False, default_flow_style=None)
+        return yaml.safe_dump(self.to_json()["room"], sort_keys=False, default_flow_style=None)
 
     def to_json(self) -> dict[str, Any]:
         alphabet = self.data.alphabet if self.data else None

@@ -54,13 +54,30 @@ def test_tracking_live_equals_tracking_a_recording(room, seed):
         ("robots: [a, a]", "different names"),
         ("robots: [my robot]", "must suit a topic"),
         ("columns: 26\nrows: 26\nmargin: 0\nrobots: [a, b, c, d]", "limit of"),
+        ("origin: [1]", "origin"),
+        ("up: x", "up: .*'z' or 'y'"),
+        ("unit: furlong", "unit must be"),
+        ("zones: {dock: [[0, 0], [1, 1]]}", "3 to 1000 corners"),
         ("width: [", "line 1"),
         ("[" * 5000, "nested too deeply"),
         ("#" * 1_000_001, "limit of 1,000,000 bytes"),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_a_bad_room_file_is_refused_by_cause(tmp_path, text, cause):
     (tmp_path / "room.yaml").write_text(text)
     with pytest.raises(InputError, match=rf"room\.yaml: .*{cause}"):
         Room.load(tmp_path / "room.yaml")
+
+
+def test_tokens_follow_the_origin_and_depend_on_the_order_of_robots():
+    centred, places = Room(origin=(-2, -1.5)), np.random.default_rng(0).uniform(0, 3, (50, 2, 2))
+    assert centred.track(places + centred.origin).tolist() == Room().track(places).tolist()
+    assert not Room().same_tokens(centred)
+    assert not Room().same_tokens(Room(robots=("robot2", "robot1")))
+    assert Room().same_tokens(Room(robots=("alice", "bob"), margin=0.1, up="y"))
+
+
+def test_a_zone_may_be_concave():
+    room = Room(zones={"bay": [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [0, 1]]})
+    assert room.in_zone("bay", [(1, 0.5), (1, 2), (2.5, 2), (4, 0.5)]).tolist() == [True, False, True, False]

@@ -1,9 +1,11 @@
-"""A bag's tokens are the readings that the live node would have taken, whatever their times."""
+"""A bag's tokens are the readings that the live node would have taken, unless a clock says otherwise."""
 
+import numpy as np
 import pytest
 
 from mdl_learner.recordings import read
 from test.recordings.helpers import START, TOKENS, WINDOWS, contents, lab_messages, make, write_bag
+from test.robots import TIMES, header, places
 
 RETIMINGS = {
     "twenty times as fast": lambda t: t / 20,
@@ -47,3 +49,37 @@ def test_a_jump_back_on_the_clock_topic_ends_the_window(tmp_path, jump, last_win
     ]
     bag = write_bag(tmp_path / "bag", sorted(lab_messages("/lab/") + ticks, key=lambda message: message[1]))
     assert contents(read(bag)) == WINDOWS[:2] + last_windows
+
+
+@pytest.mark.parametrize("speed", [1, 100])
+def test_each_token_gets_the_positions_that_were_published_with_it(tmp_path, speed):
+    """The recorder starts between the two messages of the first reading, and loses one later."""
+    truth = places(TIMES[:150]) / 2 + 1.5
+    layout = make("std_msgs/MultiArrayLayout", [], 0)
+    messages = [
+        (
+            "/room/positions",
+            START + time - 1e-3,
+            make("std_msgs/Float64MultiArray", layout, both.ravel()),
+        )
+        for reading, (time, both) in enumerate(zip(TIMES, truth, strict=False))
+        if reading not in (0, 70)
+    ]
+    messages = sorted(messages + lab_messages(), key=lambda message: message[1])
+    (run,) = read(
+        write_bag(tmp_path / "bag", [(t, START + (at - START) / speed, m) for t, at, m in messages])
+    ).runs
+    assert run.symbols.tolist() == TOKENS
+    assert run.positions[1:] == pytest.approx(truth[1:], abs=0.005)
+
+
+@pytest.mark.parametrize(("speed", "tokens"), [(20, TOKENS), (1, TOKENS[::2])])
+def test_the_clock_topic_tells_a_fast_replay_from_fast_tokens(tmp_path, speed, tokens):
+    pace = 2 if speed == 1 else speed
+    messages = [(topic, START + (time - START) / pace, message) for topic, time, message in lab_messages()]
+    messages += [
+        ("/clock", START + time, make("rosgraph_msgs/Clock", header(time * speed, "").stamp))
+        for time in np.arange(0, 30 / pace, 0.025)
+    ]
+    (run,) = read(write_bag(tmp_path / "bag", sorted(messages, key=lambda message: message[1]))).runs
+    assert run.symbols.tolist() == tokens

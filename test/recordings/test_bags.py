@@ -274,6 +274,8 @@ def test_what_is_written_reads_back_whatever_the_label(tmp_path, name):
     write_recording(tmp_path / name, Room(), TOKENS, [hostile if x == "chase" else x for x in LABELS], PLACES)
     assert contents(read(tmp_path / name)) == [(hostile, 0, TOKENS[:50]), *WINDOWS[1:]]
     assert [path.name for path in tmp_path.iterdir()] == [name]
+    if name != "run.tsv":
+        assert np.array_equal(read(tmp_path / name).runs[0].positions, PLACES)
     if name.endswith("sv"):
         assert "\"'=HYPERLINK" in (tmp_path / name).read_text()
 

@@ -90,7 +90,7 @@ def test_a_nav2_bag_agrees_with_amcl_and_is_learned_and_segmented(folder, cli, t
     (tmp_path / "labels.csv").write_text("start,end,label\n0,48,out\n48,97,back\n")
     cli("learn", bag, "--labels", "labels.csv", "-o", "model.json")
     segments = [json.loads(line) for line in cli("segment", "model.json", bag, "--json").stdout.splitlines()]
-    assert (segments[0]["start"], segments[-1]["end"], segments[-1]["behaviour"]) == (0, run.end, "back")
+    assert [segment["behaviour"] for segment in segments] == ["out", "back"]
 
 
 def test_fast_animals_and_dragged_shapes_keep_their_motion(shared_data):

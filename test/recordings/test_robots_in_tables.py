@@ -191,6 +191,9 @@ def test_files_are_matched_by_name_and_a_copy_is_left_out(tmp_path):
     data = read(sorted(tmp_path.glob("*.csv")))
     assert [run.positions[0].tolist() for run in data.runs] == [PLACES[0].tolist(), PLACES[0, ::-1].tolist()]
     assert "3.csv: is a copy of" in data.notes[0]
+    (tmp_path / "4.csv").write_text(wide("x1,y1,x2,y2", 1000))
+    with pytest.raises(InputError, match="different units"):
+        read(sorted(tmp_path.glob("*.csv")))
 
 
 def test_copies_of_tracks_are_told_by_their_positions():

@@ -7,9 +7,9 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from geometry_msgs.msg import PoseStamped
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
 from rclpy.qos import qos_profile_sensor_data
-from std_msgs.msg import Int32, String
+from std_msgs.msg import Float64MultiArray, Int32, String
 
 from lab_common.node import LATCHED
 
@@ -76,6 +76,23 @@ def test_pose_topics_as_a_sensor(ros):
     frozen.append(ros.node.get_clock().now().to_msg())
     ros.says("sensor_bridge: sensor_1", "repeats an old pose")
     ros.wait(lambda: tokens[-1].data == -1)
+    bridge.stop()
+
+
+def test_parked_robots_are_found_by_their_latched_amcl_poses(ros):
+    publishers = []
+    for robot, x in (("robot1", 3.0), ("robot2", 1.0)):
+        publishers.append(
+            ros.publisher(PoseWithCovarianceStamped, f"/{robot}/amcl_pose", LATCHED, subscribers=0)
+        )
+        message = PoseWithCovarianceStamped()
+        message.header.frame_id, message.pose.pose.position.x = "map", x
+        publishers[-1].publish(message)
+    positions = ros.listen(Float64MultiArray, "room/positions")
+    bridge = ros.start("sensor_bridge", {"stale_after": 0.3})
+    ros.wait(lambda: sum(list(reading.data) == [3, 0, 1, 0] for reading in positions) > 5)
+    ros.node.destroy_publisher(publishers[1])
+    ros.says("sensor_bridge", "no sensor sees robot2")
     bridge.stop()
 
 

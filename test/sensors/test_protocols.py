@@ -73,3 +73,7 @@ def test_a_damaged_line_is_refused_or_finite(sample, start, length, damage):
     with suppress(GarbledError):
         sighting = PROTOCOLS[protocol].parse(line[:start] + damage + line[start + length :])
         assert sighting is None or not (math.isinf(sighting.x) or math.isinf(sighting.y))
+
+
+def test_a_dwm1001_listener_may_leave_out_the_last_field():
+    assert PROTOCOLS["dwm1001"].parse(b"POS,0,5B21,1.20,3.05,0.15,88") == Sighting("5B21", 1.2, 3.05)

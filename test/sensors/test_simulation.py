@@ -126,3 +126,11 @@ def test_simulate_writes_a_bag(cli):
 def test_simulate_refuses(cli, tmp_path, option, value, cause):
     assert cause in cli("simulate", "-o", "run.csv", option, value, status=2).stderr
     assert not (tmp_path / "run.csv").exists()
+
+
+def test_the_robots_keep_to_a_room_whose_origin_is_elsewhere():
+    (moved,), (usual,) = (
+        record(room, [("chasing", 200)], rig=Rig.HALVES) for room in (Room(origin=(-9, 20)), Room())
+    )
+    assert moved.positions == pytest.approx(np.add(usual.positions, (-9, 20)))
+    assert moved.tokens.tolist() == usual.tokens.tolist()

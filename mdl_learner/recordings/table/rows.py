@@ -23,7 +23,7 @@ from mdl_learner.recordings.options import Progress, no_progress
 SEPARATORS = "\t;|,"  # in order of preference: a header with any other may have a comma within a name
 SPREADSHEETS = (".xlsx", ".xls", ".ods")
 HEAD_ROWS = 100  # the header must lie within these
-BLOCK_ROWS = 2000  # few enough to stay in the processor's cache
+BLOCK_ROWS = 500  # more would wake Python's garbage collector, which doubles the time
 MAX_ROW, MAX_CELL = 2**20, csv.field_size_limit()  # characters
 
 Row = list[str]
