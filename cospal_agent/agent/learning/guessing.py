@@ -16,6 +16,7 @@ MAX_CHANCE = 0.4  # of a plain literal; less where there are many more of them t
 PRECEDENT_WEIGHT = 2.0  # how many known actions count as much as that chance does
 INTRICATE_BITS = 0.5  # more for a literal that is not plain
 UNLIKELY_BITS = 2.0  # more for a negation or an equality: most rules ask that things be so
+RARE_BITS = 4.0  # more for a link, which seldom holds: the common case is sought first
 DISTINCT_BITS = -1.5  # the price of "these two arguments differ": a success with two alike is ambiguous
 SLIP_BITS = 16  # a failure is never more certain than this
 BEST_BITS = 0.8  # the certainty of the likeliest action seen
@@ -25,6 +26,7 @@ STEEPNESS = (
 )
 OUTDONE_BITS = 1.3  # against an action, for each fact that it lacks and that could be had with all of its own
 MAX_FULLEST = 200
+OTHER = 2.0
 GUIDES = 24
 
 
@@ -37,8 +39,9 @@ class FirstGuess:
     def __init__(self, concept: Concept, language: Language, precedents: Mapping[str, list[bool]]) -> None:
         self._concept, half = concept, len(language.calls)
         equality = np.array([call.name == EQUALS for call in language.calls] * 2, bool)
-        negated, likely = np.arange(2 * half) >= half, np.flatnonzero(language.bits < 0)
+        negated, likely = np.arange(2 * half) >= half, np.flatnonzero(language.likely)
         bits = language.bits + INTRICATE_BITS * ~language.plain + UNLIKELY_BITS * (equality != negated)
+        bits += RARE_BITS * language.links
         bits[equality & negated & language.plain & (language.bits < TEST_BITS + 1)] = DISTINCT_BITS
         usual = min(MAX_CHANCE, (len(language.types) + 1) / max(len(likely), 1))
         names = [language.calls[row].name for row in likely]
@@ -49,6 +52,7 @@ class FirstGuess:
             bits[row] = math.log2(1 / chance - 1)
         self._rows = np.argsort(bits, kind="stable")[:LITERALS]
         self._chance = (1 / (1 + np.exp2(bits[self._rows]))).astype(np.float32)
+        self._lacking_bits = -np.log2(1 - self._chance) * np.where(np.isin(self._rows, likely), STEEPNESS, OTHER)
         self._likely, self._fullest = likely, np.zeros((0, len(likely)), bool)
         self._least = np.inf  # the fewest bits that any action has had before its failures were counted
         self.clauses, self.links = [self._rows[:GUIDES].tolist()], self._rows[:0]
@@ -59,10 +63,10 @@ class FirstGuess:
     def certainty(self, descriptions: np.ndarray) -> np.ndarray:
         """The unknown rule holds if it lacks each literal that is false, and yet accounts for the failures."""
         holds = np.vstack([descriptions[self._rows].T, np.ones(len(self._rows), bool)])  # the last: any rule
-        lacking = ~holds[:-1] @ -np.log2(1 - self._chance)
+        lacking = ~holds[:-1] @ self._lacking_bits
         self._least = min(self._least, lacking.min())
         accounting = self._accounting(holds * self._chance)
-        lacking = STEEPNESS * (lacking - self._least) + OUTDONE_BITS * self._outdone(
+        lacking = lacking - self._least + OUTDONE_BITS * self._outdone(
             descriptions[self._likely].T
         )
         return BEST_BITS + lacking + accounting[:-1] - accounting[-1]

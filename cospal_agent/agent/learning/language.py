@@ -22,10 +22,12 @@ PLAIN_BITS = -0.5  # a fact about the arguments themselves that held at each suc
 TEST_BITS = 2.0  # any other literal
 NEGATION_BITS = 0.75
 LOOKUP_BITS = 1.25  # for each call that finds one of its variables
-STEP_BITS = 2.0  # instead, for a call that stays within a type; twice this for a second in a row
+STEP_BITS = 1.5  # instead, for a call that stays within a type; twice this for a second in a row
+LINK_BITS = 2.0  # less, if both were looked up: they are then the percepts that the arguments stand for
 RELATION_BITS = 1.5  # for a literal that relates two variables of one type
 OPEN_BITS = 1.5  # for an unnamed output that has many answers, or a call with no input
 REPEAT_BITS = 4.0  # for one variable in two places
+CONSTANT_BITS, NUMBER_BITS = 1.0, 2.0  # for a constant, beyond saying which; more for a number
 SET_BITS = 3.0  # for comparing the many answers of two calls
 APART_BITS = 8.0  # for inputs from several of the groups that the game declares
 FAMILIAR = 0.5  # the share of its price that a variable keeps once the theory uses it
@@ -85,6 +87,8 @@ class Language:
             np.float32
         )
         self.plain = np.array([_is_plain(call) for call in self.calls] * 2, bool)
+        self.likely = self.bits < 0
+        self.likely[: len(self.calls)] |= [self._is_as_plain_as_can_be(test) for test in tests.values()]
         self.links = np.array([_is_link(call) for call in self.calls] + [False] * len(self.calls), bool)
 
     @cached_property
@@ -112,6 +116,15 @@ class Language:
         """Whether each variable of the literal still has at most one value."""
         *steps, _ = literal.call.derivation()
         return all(step.choice or (step.name, step.bound) in self._lookups for step in steps)
+
+    def _is_as_plain_as_can_be(self, test: _Test) -> bool:
+        """Whether the call says that several arguments name a thing, of a type that no argument has."""
+        call = test.call
+        if None not in call.args or len(call.inputs) < 2 or (call.name, call.bound) not in self._lookups:
+            return False
+        types = self._vocabulary.signature.predicates[call.name]
+        named = any(types[place] in self.types for place, arg in enumerate(call.args) if arg is None)
+        return not named and test.bits < APART_BITS and not any(variable.call for variable in call.inputs)
 
     def _derive(self) -> None:
         """Find the cheapest variables, a layer at a time."""
@@ -152,7 +165,7 @@ class Language:
         return tests
 
     def _test(self, call: Call, bits: float, negated: bool = False) -> _Test:
-        either, bits = self._vocabulary.negation, bits + TEST_BITS
+        either, bits = self._vocabulary.negation, bits + TEST_BITS - LINK_BITS * _is_link(call)
         return _Test(
             call,
             bits if either or not negated else NEVER,
@@ -165,7 +178,7 @@ class Language:
             outputs = len(mode.signs) - len(inputs)
             extra = OPEN_BITS * outputs * (not mode.determinate and len(inputs) > 0)
             extra += RELATION_BITS * (len(set(mode.types)) < len(mode.types))
-            for call, known, bits in self._calls(mode, inputs, ceiling - TEST_BITS - extra, constants=True):
+            for call, known, bits in self._calls(mode, inputs, ceiling + LINK_BITS * (len(inputs) == 2) - TEST_BITS - extra, constants=True):
                 if not _is_plain(call) or (mode.determinate and "-" in mode.signs and declared):
                     if not self._is_comparison(call):
                         yield self._test(call, bits + extra + self._spread(known), mode.negated)
@@ -198,7 +211,7 @@ class Language:
         for number, left in enumerate(self._known):
             variable, type_ = left.variable, left.variable.type
             for right in self._known[number + 1 :]:
-                if (bits := left.bits + right.bits + RELATION_BITS) + TEST_BITS > ceiling:
+                if (bits := left.bits + right.bits + RELATION_BITS) + TEST_BITS > ceiling + LINK_BITS:
                     break
                 casts = [
                     self._vocabulary.cast_bits(*pair) for pair in permutations((type_, right.variable.type))
@@ -346,4 +359,4 @@ def _is_link(call: Call) -> bool:
 
 
 def _constant_bits(things: Sequence) -> float:
-    return 1.5 + math.log2(len(things) or 1)
+    return CONSTANT_BITS + 1.5 * math.log2(len(things) or 1) + NUMBER_BITS * isinstance(next(iter(things), 0), int)

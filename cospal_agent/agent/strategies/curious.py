@@ -31,6 +31,7 @@ CALM_TO_RESHUFFLE = 4  # attempts in a row that taught nothing
 FIRST_DEAL_BITS = 4.0  # with nothing more doubtful, it is time to see what a reshuffle does
 STALE_BITS = 6.0  # with nothing more doubtful within reach, going back to the start is worth it
 REPEAT_BITS = 4.0  # a surprise this great is tried again; twice that after each that came out alike
+WARM_UP = 40  # attempts in which surprises are taken at face value
 RECENT = 30  # attempts whose certainty counts towards finishing
 MIN_CALM, MAX_CALM = 200, 300  # attempts for which the rules must stand
 CERTAINTY_TO_FINISH = 13.8  # at the median
@@ -114,7 +115,8 @@ class Curious:
         if trial.after is not None:
             self._visits.update(trial.after.facts.keys() - trial.before.facts.keys())
         self._confirmed += self._repeating and not reports.noisy
-        great = surprise and (reports.noisy or self._certainty > REPEAT_BITS * (1 + self._confirmed))
+        startled = self._attempts > WARM_UP and self._certainty > REPEAT_BITS * (1 + self._confirmed)
+        great = surprise and (reports.noisy or startled)
         if trial.after == trial.before and not self._repeating and (great or reports.unconfirmed(trial)):
             self._repeat = trial
 

@@ -26,6 +26,11 @@
 :- surcharge(inc_x/2, 5).
 :- surcharge(inc_y/2, 5).
 
+% What stands in a cell, and how it is turned, are suspected first.
+:- surcharge(position/4, -1).
+:- surcharge(orientation/2, -1).
+:- surcharge(is_hole/1, 1).
+
 % How a literal reads when it holds, and when it does not.
 :- english(position(E, X, Y, Z), "E is at (X, Y, Z)", "E is not at (X, Y, Z)").
 :- english(free_position(X, Y, Z), "(X, Y, Z) is free", "(X, Y, Z) is not free").
