@@ -1,9 +1,10 @@
-"""GRBL 1.1h behind a pseudo-terminal, with the quirks that a driver has to survive."""
+"""GRBL 1.1h, grblHAL or FluidNC behind a pseudo-terminal, with the quirks that a driver has to survive."""
 
 import math
 import os
 import re
 import select
+import termios
 import threading
 import time
 import tty
@@ -14,6 +15,14 @@ for first, value in {100: 250.0, 110: 6000.0, 120: 200.0, 130: 800.0}.items():
 
 TICK = 0.001
 BRAKING_TICKS = 5
+
+# The greeting, and the alarm that asks for homing.
+FIRMWARES = {
+    "grbl": ("Grbl 1.1h ['$' for help]", None),
+    "grbl 0.9": ("Grbl 0.9j ['$' for help]", None),
+    "grblHAL": ("GrblHAL 1.1f ['$' or '$HELP' for help]", 11),
+    "FluidNC": ("[MSG:INFO: FluidNC v3.9.6]\r\nGrbl 3.9 [FluidNC v3.9.6 (wifi) '$' for help]", 14),
+}
 
 
 class Reset(Exception):
@@ -26,15 +35,15 @@ class GrblEmulator:
     Its main loop is a generator, which yields wherever GRBL would wait.
     """
 
-    def __init__(self, port, settings=(), version="1.1h", reboots=True, offset=(0, 0, 0), startup=""):
+    def __init__(self, port, settings=(), firmware="grbl", reboots=True, offset=(0, 0, 0), startup=""):
         self.port = port
         self.settings = SETTINGS | dict(settings)
-        self.version, self.reboots, self.offset, self.startup = version, reboots, offset, startup
+        self.firmware, self.reboots, self.offset, self.startup = firmware, reboots, offset, startup
         self.creep = False
         self.homing_alarm = None  # the alarm that the next $H ends with
         self.mute = False
         self.on_change = lambda: None  # called when the position or the gripper has changed
-        self.lines, self.homings, self.pwm_cuts = [], 0, 0
+        self.lines, self.homings, self.pwm, self.pwm_cuts = [], 0, 0, 0
         self._lock = threading.RLock()
         self._master = None
         self._power_up()
@@ -43,6 +52,9 @@ class GrblEmulator:
     def plug(self):
         self._master, slave = os.openpty()
         tty.setraw(slave)
+        flags = termios.tcgetattr(slave)
+        flags[2] |= termios.HUPCL
+        termios.tcsetattr(slave, termios.TCSANOW, flags)
         os.set_blocking(self._master, False)
         self.port.symlink_to(os.ttyname(slave))
         os.close(slave)
@@ -73,13 +85,15 @@ class GrblEmulator:
     def _serve(self):
         poll = select.poll()
         poll.register(self._master, select.POLLIN)
-        was_open, boot_at = False, None
+        was_open, is_dtr_high, boot_at = False, False, None
         while self._plugged:
             events = sum(event for _, event in poll.poll(1))
             is_open = not events & select.POLLHUP
             with self._lock:
-                if is_open and not was_open and self.reboots:
+                if is_open and not is_dtr_high and self.reboots:
                     boot_at = time.monotonic() + 0.03
+                if is_open or was_open:
+                    is_dtr_high = is_open or not termios.tcgetattr(self._master)[2] & termios.HUPCL
                 was_open = is_open
                 data = self._read() if events & select.POLLIN else b""
                 if boot_at is None:
@@ -99,6 +113,7 @@ class GrblEmulator:
             return b""
 
     def _power_up(self):
+        self.pwm_cuts += bool(self.pwm)
         self.position = [0.0, 0.0, 0.0]
         self.state = "Alarm" if self.settings[22] else "Idle"
         self._clear()
@@ -110,8 +125,11 @@ class GrblEmulator:
         self._loop = self._main_loop()
 
     def _greet(self):
-        self.say(f"\r\nGrbl {self.version} ['$' for help]")
+        greeting, unhomed = FIRMWARES[self.firmware]
+        self.say(f"\r\n{greeting}")
         if self.state == "Alarm":
+            if unhomed:
+                self.say(f"ALARM:{unhomed}")
             self.say("[MSG:'$H'|'$X' to unlock]")
         else:
             self._run_startup()
@@ -129,17 +147,17 @@ class GrblEmulator:
                 continue
             elif byte == b"?":
                 self._report()
-            elif byte == b"!" and self.state in ("Idle", "Run"):
-                self.state, self._braking = (
-                    ("Hold:1", BRAKING_TICKS) if self.state == "Run" else ("Hold:0", 0)
-                )
+            elif byte in b"!\x85" and self.state == "Jog":
+                self._braking = self._braking or BRAKING_TICKS
+            elif byte == b"!" and self.state == "Idle":
+                self.state = "Hold:0"
             elif byte == b"~" and self.state == "Hold:0":
                 self.state = "Idle"
-            elif byte not in b"!~" and len(self._buffer) < 128:
+            elif byte not in b"!~\x85" and len(self._buffer) < 128:
                 self._buffer += byte
 
     def _reset(self):
-        if self.state in ("Run", "Hold:1", "Home"):
+        if self.state in ("Jog", "Home"):
             self._alarm(6 if self.state == "Home" else 3)
         if self._busy:
             self.say("ok")  # for the line that was cut short
@@ -170,16 +188,18 @@ class GrblEmulator:
         self.say(f"<{'|'.join(fields)}>")
 
     def _step(self):
-        if self.state == "Hold:1":
+        if self._braking:
             self._braking -= 1
-            self.state = "Hold:1" if self._braking else "Hold:0"
+            if not self._braking:
+                self.state, self.queue = "Idle", []
+            return
         if self._critical or self.state.startswith("Hold"):
             return
         if self.queue:
             origin, target = self.queue[0]
             halfway = [(a + b) / 2 for a, b in zip(origin, target, strict=True)]
             self.position = halfway if self.creep else self.queue.pop(0)[1]
-            self.state = "Run" if self.queue else "Idle"
+            self.state = "Jog" if self.queue else "Idle"
             self.on_change()
         try:
             next(self._loop)
@@ -205,10 +225,17 @@ class GrblEmulator:
             return 11
         if line == "$$":
             for number, value in sorted(self.settings.items()):
+                if self.firmware == "FluidNC" and number in (24, 25, 27):
+                    continue
                 self.say(f"${number}={value:.3f}" if isinstance(value, float) else f"${number}={value}")
             return None
         if line == "$H":
             return (yield from self._home())
+        if line == "$G":
+            self.say(f"[GC:G0 G54 G17 G21 G90 G94 M{3 if self.pwm else 5} M9 T0 F0 S{self.pwm:g}]")
+            return None
+        if line.startswith("$J="):
+            return self._jog(line[3:]) if self.state in ("Idle", "Jog") else 8
         if line.startswith("$"):
             return 3
         return 9 if line and self.state == "Alarm" else (yield from self._gcode(line))
@@ -217,6 +244,8 @@ class GrblEmulator:
         if not self.settings[22]:
             return 5
         self.state = "Home"
+        if self.firmware == "grblHAL":
+            self.pwm_cuts, self.pwm = self.pwm_cuts + bool(self.pwm), 0
         yield
         while self.creep:
             yield
@@ -238,37 +267,35 @@ class GrblEmulator:
         words = [(letter, float(number)) for letter, number in re.findall(r"([A-Z])(-?[0-9.]+)", line)]
         g, m = ({number for letter, number in words if letter == kind} for kind in "GM")
         values = dict(words)
-        if g - {1, 4, 20, 21, 53, 90, 91, 94} or m - {3, 4, 5, 8, 9}:
+        if g - {20, 21, 90, 91} or m - {3, 4, 5, 8, 9}:
             return 20
         self._unit = 25.4 if 20 in g else 1 if 21 in g else self._unit
         self._relative = 91 in g or (self._relative and 90 not in g)
-        self.feed = values.get("F", self.feed)
-        if m or 4 in g:
+        if m:
             while self.queue:
                 yield
             if m & {3, 4, 5}:
                 self.pwm = 0 if 5 in m else values.get("S", 0)
                 self.on_change()
             yield
-            while 4 in g and self.creep and self.pwm:
-                yield
-        if 1 in g:
-            return (yield from self._move(values, machine=53 in g))
         return None
 
-    def _move(self, values, machine):
-        if not self.feed:
+    def _jog(self, line):
+        """Modes that the line leaves out are those of the last G-code."""
+        values = {letter: float(number) for letter, number in re.findall(r"([XYZF])(-?[0-9.]+)", line)}
+        if "F" not in values:
             return 22
+        self.feed, unit = values["F"], 1 if "G21" in line else self._unit
         origin = self.queue[-1][1] if self.queue else self.position
-        base = (0, 0, 0) if machine else origin if self._relative else self.offset
+        relative = self._relative and "G90" not in line
+        base = origin if relative else (0, 0, 0) if "G53" in line else self.offset
         target = []
         for axis, letter in enumerate("XYZ"):
-            at = base[axis] + values[letter] * self._unit if letter in values else origin[axis]
+            at = base[axis] + values[letter] * unit if letter in values else origin[axis]
             target.append(round(at * self.settings[100 + axis]) / self.settings[100 + axis])
         if self.settings[20] and not all(-self.settings[130 + a] <= at <= 0 for a, at in enumerate(target)):
-            self._alarm(2)
-            while True:
-                yield
+            return 15
         if math.dist(origin, target):
             self.queue.append((origin, target))
+            self.state = "Jog"
         return None

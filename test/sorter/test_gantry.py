@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -51,10 +52,11 @@ def eventually(condition):
 def rig(tmp_path, monkeypatch):
     made = []
     monkeypatch.setattr(link, "POLL_TIME", 0.02)
+    monkeypatch.setattr(link, "BOOT_TIME", 0.7)
 
     def make(started=True, **options):
         grbl = GrblEmulator(tmp_path / "ttyUSB0", **options)
-        gantry = Gantry(GrblSettings(port=str(grbl.port), close_command="m3 s180"))
+        gantry = Gantry(GrblSettings(port=str(grbl.port), close_command="m3 s180", grip_seconds=0.01))
         made.append((gantry, grbl))
         if started:
             gantry.start(carry_on)
@@ -90,12 +92,21 @@ def test_nothing_is_sent_before_start(rig):
         {"settings": {13: 1, 10: 0}, "offset": (-30, 12.5, -7)},
         {"settings": {23: 3}},
         {"startup": "G20G91"},
+        {"firmware": "grblHAL", "reboots": False, "settings": {22: 5}},
+        {"firmware": "FluidNC"},
     ],
-    ids=["stock", "no reboot", "work positions", "inches", "homes low", "start-up line"],
+    ids=[
+        "stock",
+        "no reboot",
+        "work positions",
+        "inches",
+        "homes low",
+        "start-up line",
+        "grblHAL",
+        "FluidNC",
+    ],
 )
-def test_homes_moves_and_grips(rig, quirks, monkeypatch):
-    if "reboots" in quirks:
-        monkeypatch.setattr(link, "BOOT_TIME", 1.0)
+def test_homes_moves_and_grips(rig, quirks):
     gantry, grbl = rig(**quirks)
     gantry.move(TARGET, 0.1, carry_on)
     assert grbl.position == pytest.approx([-120, -80.5, -40], abs=0.01)
@@ -112,7 +123,7 @@ def test_homes_moves_and_grips(rig, quirks, monkeypatch):
 def test_a_move_returns_on_arrival_not_on_its_ok(rig):
     gantry, grbl = rig()
     grbl.creep = True
-    gantry.move(TARGET, 0.1, once(lambda: grbl.lines[-1] == "G4P0.01", lambda: setattr(grbl, "creep", False)))
+    gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Jog", lambda: setattr(grbl, "creep", False)))
     assert (grbl.state, grbl.queue) == ("Idle", [])
 
 
@@ -121,24 +132,33 @@ def test_a_halt_keeps_grip_and_position_and_drops_the_move(rig):
     gantry.grip(True, carry_on)
     grbl.creep = True
     with pytest.raises(Halted):
-        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Run", halt))
-    assert (grbl.state, grbl.pwm, grbl.pwm_cuts) == ("Hold:0", 180, 0)
+        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Jog", halt))
+    assert (grbl.state, grbl.pwm, grbl.pwm_cuts) == ("Idle", 180, 0)
     stopped_at = grbl.position
     grbl.creep = False
     gantry.start(carry_on)
-    assert (grbl.position, grbl.queue, grbl.pwm, grbl.homings) == (stopped_at, [], 180, 1)
+    assert (grbl.position, grbl.queue, grbl.pwm_cuts, grbl.homings) == (stopped_at, [], 0, 1)
     assert gantry.pose()[:3] == pytest.approx([at / 1000 for at in stopped_at])
     gantry.grip(False, carry_on)
     assert grbl.homings == 2
 
 
-def test_closing_after_a_halt_leaves_no_move_to_resume(rig):
-    gantry, grbl = rig()
+@pytest.mark.parametrize("firmware", ["grbl", "grblHAL"])
+def test_a_restart_keeps_the_piece_and_homes_only_once_it_is_let_go(rig, firmware):
+    gantry, grbl = rig(firmware=firmware)
+    gantry.grip(True, carry_on)
     grbl.creep = True
     with pytest.raises(Halted):
-        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Run", halt))
+        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Jog", halt))
     gantry.close()
     assert (grbl.state, grbl.queue) == ("Idle", [])
+    with closing(
+        Gantry(GrblSettings(port=str(grbl.port), close_command="M03 S180", grip_seconds=0.01))
+    ) as restarted:
+        assert recovers(restarted, grbl)
+        assert (restarted.holds(), grbl.pwm, grbl.pwm_cuts, grbl.homings) == (True, 180, 0, 1)
+        restarted.grip(False, carry_on)
+        assert grbl.homings == 2
 
 
 def test_a_halt_interrupts_homing(rig):
@@ -163,7 +183,7 @@ def test_a_fault_mid_move_is_named_and_start_homes_again(rig, event, message):
     gantry, grbl = rig()
     grbl.creep = True
     with pytest.raises(HardwareFault, match=message):
-        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Run", lambda: event(grbl)))
+        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Jog", lambda: event(grbl)))
     assert gantry.health().level == Level.ERROR
     with pytest.raises(HardwareFault, match=message):
         gantry.move(TARGET, 0.1, carry_on)
@@ -175,11 +195,10 @@ def test_a_fault_mid_move_is_named_and_start_homes_again(rig, event, message):
     assert grbl.homings == 2
 
 
-def test_the_ok_of_a_dwell_cut_short_is_no_success(rig):
+def test_a_grip_cut_short_is_no_success(rig):
     gantry, grbl = rig()
-    grbl.creep = True
     with pytest.raises(HardwareFault, match="was reset"):  # no alarm warns of it: the gantry was at rest
-        gantry.grip(True, once(lambda: grbl.lines[-1].startswith("G4"), lambda: grbl.press("reset")))
+        gantry.grip(True, once(lambda: grbl.pwm, lambda: grbl.press("reset")))
 
 
 def test_the_ok_of_failed_homing_is_no_success(rig):
@@ -190,10 +209,10 @@ def test_the_ok_of_failed_homing_is_no_success(rig):
     assert recovers(gantry, grbl)
 
 
-def test_a_soft_limit_alarm_is_named(rig):
+def test_a_soft_limit_is_named(rig):
     gantry, grbl = rig(settings={20: 1})
     grbl.settings[130] = 100.0
-    with pytest.raises(HardwareFault, match="ALARM:2"):
+    with pytest.raises(HardwareFault, match="error:15, the move would pass a soft limit"):
         gantry.move(TARGET, 0.1, carry_on)
     grbl.settings[130] = 800.0
     assert recovers(gantry, grbl)
@@ -213,17 +232,22 @@ def test_the_hold_button_pauses_for_the_operator(rig):
     gantry, grbl = rig()
     grbl.creep = True
     with pytest.raises(NeedsOperator, match="hold button"):
-        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Run", lambda: grbl.press("hold")))
+        gantry.move(TARGET, 0.1, once(lambda: grbl.state == "Jog", lambda: grbl.press("hold")))
     assert recovers(gantry, grbl)
 
 
 def test_one_start_lifts_a_hold_that_came_while_idle(rig):
     gantry, grbl = rig()
+    gantry.grip(True, carry_on)
     grbl.press("hold")
+    with pytest.raises(NeedsOperator, match="hold button"):
+        gantry.move(TARGET, 0.1, carry_on)
+    assert not any(line.startswith("$J") for line in grbl.lines)
     assert recovers(gantry, grbl)
+    assert grbl.pwm_cuts == 0
 
 
-def test_silence_mid_move_is_a_fault_and_a_hold_is_sent(rig, monkeypatch):
+def test_silence_mid_move_is_a_fault_and_the_move_is_cancelled(rig, monkeypatch):
     gantry, grbl = rig()
     grbl.creep = True
 
@@ -232,8 +256,8 @@ def test_silence_mid_move_is_a_fault_and_a_hold_is_sent(rig, monkeypatch):
         monkeypatch.setattr(link, "SILENCE", 0.1)
 
     with pytest.raises(HardwareFault, match="stopped answering"):
-        gantry.move(TARGET, 0.01, once(lambda: grbl.state == "Run", fall_silent))
-    eventually(lambda: grbl.state == "Hold:0")
+        gantry.move(TARGET, 0.01, once(lambda: grbl.state == "Jog", fall_silent))
+    eventually(lambda: grbl.state == "Idle")
 
 
 def test_a_move_that_never_ends_is_a_fault(rig, monkeypatch):
@@ -264,7 +288,7 @@ def test_noise_and_a_line_with_no_end_are_passed_over(rig):
 @pytest.mark.parametrize(
     ("quirks", "message"),
     [
-        ({"version": "0.9j"}, "runs GRBL 0.9j"),
+        ({"firmware": "grbl 0.9"}, "runs GRBL 0.9j"),
         ({"settings": {22: 0}}, r"set \$22=1"),
         ({"settings": {23: 4}}, "home Z downwards"),
         ({"settings": {32: 1}}, "laser mode"),
@@ -281,6 +305,7 @@ def test_an_unfit_gantry_is_refused_before_it_moves(rig, quirks, message):
 def test_a_port_that_never_greets_names_the_baud_rate(rig, monkeypatch):
     monkeypatch.setattr(link, "BOOT_TIME", 0.1)
     gantry, grbl = rig(started=False)
+    monkeypatch.setattr(link, "SILENCE", 0.1)
     grbl.mute = True
     with pytest.raises(HardwareFault, match="does not answer as GRBL at 115200 baud"):
         gantry.start(carry_on)
@@ -298,6 +323,8 @@ def test_a_gripper_command_can_only_switch(command):
         ("ok\r", replies.Ok()),
         ("error:9", replies.Error(9)),
         ("<Idle|MPoGrbl 1.1h ['$' for help]", replies.Greeting("1.1h")),
+        ("GrblHAL 1.1f ['$' or '$HELP' for help]", replies.Greeting("1.1f")),
+        ("Grbl 3.7 [FluidNC v3.7.8 (wifi) '$' for help]", replies.Greeting("3.7")),
         ("$130=200.000", replies.Setting(130, 200)),
         ("<Hold:1|MPos:-1.5,2.000,3,4.0|FS:9,0>", replies.Report("Hold:1", (-1.5, 2, 3), True, None)),
         ("<Idle|WPos:1,2,3|WCO:4,5,-6.5>", replies.Report("Idle", (1, 2, 3), False, (4, 5, -6.5))),

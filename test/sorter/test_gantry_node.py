@@ -32,6 +32,7 @@ def test_nothing_moves_before_start_and_everything_stops_it(ros, tmp_path, reque
         "log": log,
         "autostart": True,
         "grbl.port": grbl.port,
+        "grbl.grip_seconds": 0.01,
         "motion.board_pose": [-0.4, -0.4, -0.3, 0.0],
         "motion.margin": 0.5,
         "tracker.board_pose": [0.0] * 6,
@@ -44,7 +45,7 @@ def test_nothing_moves_before_start_and_everything_stops_it(ros, tmp_path, reque
         grbl.creep = False
         grbl.on_change = lambda: setattr(grbl, "creep", True)  # once it has homed, or switched the gripper
         assert ros.trigger("cospal_agent/start").success
-        ros.wait(lambda: grbl.state == "Run", "a move")
+        ros.wait(lambda: grbl.state == "Jog", "a move")
 
     def reaches(state):
         ros.wait(lambda: progress and json.loads(progress[-1].data)["state"] == state, state)
@@ -63,7 +64,7 @@ def test_nothing_moves_before_start_and_everything_stops_it(ros, tmp_path, reque
     start_moving()
     ros.trigger("cospal_agent/stop")
     reaches("stopped")
-    assert grbl.state == "Hold:0"
+    assert (grbl.state, grbl.queue) == ("Idle", [])
 
     start_moving()
     grbl.hit_limit()

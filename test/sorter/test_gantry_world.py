@@ -7,6 +7,7 @@ import pytest
 
 from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
+from cospal_agent.robot.grbl import link
 from cospal_agent.robot.grbl.gantry import Gantry
 from cospal_agent.robot.grbl.settings import GrblSettings
 from cospal_agent.robot.settings import PhysicalSettings
@@ -22,8 +23,9 @@ ORIGIN = (-0.3, -0.7, -0.3)
 
 
 @pytest.fixture
-def rig(tmp_path):
+def rig(tmp_path, monkeypatch):
     table, grbl = Table(), GrblEmulator(tmp_path / "ttyUSB0")
+    monkeypatch.setattr(link, "POLL_TIME", 0.005)
 
     def follow():
         table.move_hand(np.array([*(np.divide(grbl.position, 1000) - ORIGIN), 0.0]))
@@ -33,7 +35,7 @@ def rig(tmp_path):
     settings = PhysicalSettings(
         tracker={"board_pose": FakeRig.TRACKER_POSE}, motion={"board_pose": (*ORIGIN, 0), "margin": 1}
     )
-    gantry = Gantry(GrblSettings(port=str(grbl.port)))
+    gantry = Gantry(GrblSettings(port=str(grbl.port), grip_seconds=0.01))
     eyes = PoseTracking(BOARD, FakeRig(table), settings.table, settings.tracker)
     with closing(PhysicalWorld(BOARD, gantry, eyes, settings)) as world:
         world.start()
@@ -68,5 +70,5 @@ def test_a_piece_held_at_a_halt_is_put_back_before_homing(rig):
         world.attempt(move)
     assert table.held
     world.start()
-    assert (world.board, table.held, grbl.homings) == (board, None, 2)
+    assert (world.board, table.held, grbl.homings, grbl.pwm_cuts) == (board, None, 2, 0)
     assert world.attempt(move)

@@ -6,15 +6,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from cospal_agent.robot.arm import Check
-from cospal_agent.robot.grbl.replies import Alarm, Error, Greeting, Ok, Reply, Report, Setting, Triple, parse
+from cospal_agent.robot.grbl.replies import (
+    UNHOMED,
+    Alarm,
+    Error,
+    Greeting,
+    Message,
+    Modes,
+    Ok,
+    Reply,
+    Report,
+    Setting,
+    Triple,
+    parse,
+)
 from cospal_agent.world import HardwareFault, NeedsOperator
 from lab_common.ports import PortError, open_port
 
-STATUS, HOLD, RESET = b"?", b"!", b"\x18"  # real-time bytes, which bypass GRBL's line buffer
+# Real-time bytes, which bypass GRBL's line buffer.
+STATUS, RESUME, CANCEL, RESET = b"?", b"~", b"\x85", b"\x18"
 
 READ_TIME = 0.02  # seconds; this often a halt is noticed
 POLL_TIME = 0.2  # GRBL asks for at most five status queries a second
 BOOT_TIME = 2.5  # opening the port reboots most boards
+SLOW_BOOT_TIME = 30.0  # FluidNC greets only once it has joined its network, or given up
 SILENCE = 2.0  # GRBL answers a status query within milliseconds
 BRAKING_TIME = 10.0
 MAX_LINE = 512  # bytes; GRBL's longest is about 130
@@ -29,9 +44,15 @@ class Link:
             self._port = open_port(port, baud, READ_TIME)
         except PortError as error:
             raise HardwareFault(str(error)) from None
+        with self._plugged_in():
+            # Leave DTR high on closing. Else the next opening reboots the board, which drops a held piece.
+            flags = termios.tcgetattr(self._port.fileno())
+            flags[2] &= ~termios.HUPCL
+            termios.tcsetattr(self._port.fileno(), termios.TCSANOW, flags)
         self._received = b""
         self._offset: Triple | None = None
         self.settings: dict[int, float] = {}  # filled by the command $$
+        self.modes: frozenset[tuple[str, float]] = frozenset()  # filled by $G
         self.state = ""
         self.position: Triple | None = None  # the last one reported, in machine coordinates, in mm
 
@@ -41,10 +62,21 @@ class Link:
     def fault(self, cause: str) -> HardwareFault:
         return HardwareFault(f"the gantry on {self._name} {cause}")
 
-    def wake(self, check: Check) -> None:
-        """Wait for a board that has just been opened; one that does not reboot by itself is reset."""
-        if not self._greets(check, BOOT_TIME):
-            self.reset(check)
+    def wake(self, check: Check) -> bool:
+        """Wait for a board that has just been opened. Return whether it is idle, and has not rebooted.
+
+        One that neither reboots nor is idle is reset, since it may have moves queued.
+        """
+        if self._greets(check):
+            return False
+        self._write(STATUS)
+        reports = (
+            reply for reply in self._replies(check, SILENCE, polling=False) if isinstance(reply, Report)
+        )
+        if next(reports, None) and self.state == "Idle":
+            return True
+        self.reset(check)
+        return False
 
     def reset(self, check: Check) -> None:
         """Empty GRBL's queue. This switches the gripper off, and loses the position unless at rest."""
@@ -52,7 +84,7 @@ class Link:
             self._port.reset_input_buffer()
         self._received = b""
         self._write(RESET)
-        if not self._greets(check, BOOT_TIME):
+        if not self._greets(check):
             raise self.fault(
                 f"does not answer as GRBL at {self._baud} baud; check the port and the baud rate"
             )
@@ -78,34 +110,55 @@ class Link:
                 return
         raise self.fault("has stopped answering")
 
-    def hold(self) -> bool:
-        """Brake, keeping the grip. Return whether the gantry is known to be at rest, its position kept."""
+    def watch(self, check: Check, seconds: float, during: str) -> Iterator[Report]:
+        """The reports of the next `seconds`. Any trouble that GRBL tells of meanwhile is raised."""
+        for reply in self._replies(check, seconds):
+            self._refuse_trouble(reply, during)
+            if isinstance(reply, Report):
+                yield reply
+
+    def brake(self, lift_hold: bool = False) -> bool:
+        """Cancel any jog, keeping the grip. Return whether the gantry is known to rest, its position kept.
+
+        A jog that was sent a moment ago may not have begun, so the cancelling is repeated.
+        """
+        rests = ("Idle", "Door:1") if lift_hold else ("Idle", "Hold:0", "Door:0", "Door:1")
+        rested = False
         with suppress(HardwareFault):
-            self._write(HOLD + STATUS)
+            self._write(RESUME * lift_hold + CANCEL + STATUS)
             for reply in self._replies(lambda: None, BRAKING_TIME):
-                if isinstance(reply, Alarm | Greeting) or self.state == "Alarm":
+                if isinstance(reply, Alarm | Greeting) or self.state.startswith("Alarm"):
                     break
-                if isinstance(reply, Report) and reply.state in ("Hold:0", "Door:0", "Door:1"):
-                    return True
+                if isinstance(reply, Report):
+                    if rested and reply.state in rests:
+                        return True
+                    rested = reply.state in rests
+                if isinstance(reply, Report | Ok):
+                    self._write(CANCEL)
         return False
 
     def send_urgently(self, byte: bytes) -> None:
-        """Send HOLD or RESET, without waiting on a board that may be past answering."""
+        """Send CANCEL or RESET, without waiting on a board that may be past answering."""
         with suppress(HardwareFault):
             self._write(byte)
 
-    def _greets(self, check: Check, seconds: float) -> bool:
-        for reply in self._replies(check, seconds, polling=False):
-            if isinstance(reply, Greeting):
-                if not reply.version.startswith("1.1"):
-                    raise self.fault(f"runs GRBL {reply.version}; install GRBL 1.1")
-                return True
+    def _greets(self, check: Check) -> bool:
+        deadline = time.monotonic() + SLOW_BOOT_TIME
+        is_booting = True
+        while is_booting and time.monotonic() < deadline:
+            is_booting = False
+            for reply in self._replies(check, BOOT_TIME, polling=False):
+                is_booting |= isinstance(reply, Message)
+                if isinstance(reply, Greeting):
+                    if not reply.is_known:
+                        raise self.fault(f"runs GRBL {reply.version}; install GRBL 1.1, grblHAL or FluidNC")
+                    return True
         return False
 
     def _refuse_trouble(self, reply: Reply, during: str) -> None:
         if isinstance(reply, Error):
             raise self.fault(f"refused {during}: {reply}")
-        if isinstance(reply, Alarm):
+        if isinstance(reply, Alarm) and not (reply.code in UNHOMED and during == "$$"):
             raise self.fault(f"stopped with {reply}")
         if isinstance(reply, Greeting):
             raise self.fault("was reset, by its button or by a dip in power")
@@ -146,6 +199,8 @@ class Link:
     def _note(self, reply: Reply) -> None:
         if isinstance(reply, Setting):
             self.settings[reply.number] = reply.value
+        elif isinstance(reply, Modes):
+            self.modes = reply.words
         elif isinstance(reply, Report):
             self.state = reply.state
             self._offset = reply.offset or self._offset

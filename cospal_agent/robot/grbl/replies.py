@@ -1,4 +1,4 @@
-"""The lines that GRBL 1.1 sends."""
+"""The lines that GRBL 1.1 sends, and with it grblHAL and FluidNC."""
 
 import re
 from dataclasses import dataclass
@@ -14,6 +14,7 @@ ERRORS = {
     9: "it is locked by an alarm",
     11: "the line is too long",
     13: "the safety door is open",
+    15: "the move would pass a soft limit",
     20: "this build does not support the command",
     21: "two words of the line conflict",
     22: "no feed rate",
@@ -26,7 +27,9 @@ ALARMS = {
     7: "the safety door was opened while homing",
     8: "a limit switch stayed pressed after homing; check the wiring, or raise $27",
     9: "homing found no limit switch; check the wiring, and the travel in $130 to $132",
+    10: "the emergency stop is pressed, or a second motor's switch was not found",
 }
+UNHOMED = (11, 14)  # the alarms with which grblHAL and FluidNC ask to be homed
 
 NUMBER = r"-?[0-9]{1,9}(?:\.[0-9]{1,9})?"
 AXES = rf"({NUMBER}),({NUMBER}),({NUMBER})(?:,{NUMBER})*"  # some builds have more than three
@@ -56,6 +59,19 @@ class Alarm:
 @dataclass(frozen=True)
 class Greeting:
     version: str
+    is_known: bool = True  # to speak the protocol of GRBL 1.1
+
+
+@dataclass(frozen=True)
+class Message:
+    """Text for people. FluidNC sends a lot of it while it boots."""
+
+
+@dataclass(frozen=True)
+class Modes:
+    """The answer to $G."""
+
+    words: frozenset[tuple[str, float]]
 
 
 @dataclass(frozen=True)
@@ -74,11 +90,11 @@ class Report:
     offset: Triple | None  # sent only now and then
 
 
-Reply = Ok | Error | Alarm | Greeting | Setting | Report
+Reply = Ok | Error | Alarm | Greeting | Message | Modes | Setting | Report
 
 
 def parse(line: str) -> Reply | None:
-    """None for what needs no action, such as `[MSG:...]` or the echo of a start-up line, and for noise."""
+    """None for what needs no action, such as the echo of a start-up line, and for noise."""
     line = line.strip()
     if line == "ok":
         return Ok()
@@ -86,15 +102,24 @@ def parse(line: str) -> Reply | None:
         return Error(int(found[1]))
     if found := re.fullmatch(r"ALARM:([0-9]{1,3})", line):
         return Alarm(int(found[1]))
-    if found := re.search(r"Grbl ([0-9]+\.[0-9]+[a-z]?)", line):  # a reboot may cut into another line
-        return Greeting(found[1])
+    if found := re.search(r"Grbl(?:HAL)? ([0-9]+\.[0-9]+[a-z]?)", line):  # a reboot may cut into another line
+        return Greeting(found[1], found[1].startswith("1.1") or "FluidNC" in line)
+    if line.startswith("[MSG:"):
+        return Message()
+    if line.startswith("[GC:"):
+        return Modes(words(line))
     if found := re.fullmatch(rf"\$([0-9]{{1,3}})=({NUMBER})", line):
         return Setting(int(found[1]), float(found[2]))
-    if found := re.fullmatch(rf"<([A-Za-z]+(?::[0-9])?)\|([MW])Pos:{AXES}(\|[^<>]*)?>", line):
+    if found := re.fullmatch(rf"<([A-Za-z]+(?::[0-9][0-9]?)?)\|([MW])Pos:{AXES}(\|[^<>]*)?>", line):
         state, frame, *position, rest = found.groups("")
         offset = re.search(rf"\|WCO:{AXES}(?:\||$)", rest)
         return Report(state, _triple(*position), frame == "M", _triple(*offset.groups()) if offset else None)
     return None
+
+
+def words(line: str) -> frozenset[tuple[str, float]]:
+    """The letters of G-code, each with its number."""
+    return frozenset((letter, float(number)) for letter, number in re.findall(f"([A-Z])({NUMBER})", line))
 
 
 def _triple(x: str, y: str, z: str) -> Triple:
