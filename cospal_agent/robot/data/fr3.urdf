@@ -35,8 +35,10 @@
       <geometry><box size="0.1106 0.1532 0.1048"/></geometry></collision>
     <collision><origin xyz="0.0003 0.0759 -0.1037"/>
       <geometry><box size="0.0688 0.0822 0.1059"/></geometry></collision>
-    <collision><origin xyz="0.0002 0.075 -0.0007"/>
-      <geometry><box size="0.101 0.1151 0.1049"/></geometry></collision>
+    <collision><origin xyz="0 0.075 0" rpy="1.5708 0 0"/>
+      <geometry><cylinder radius="0.054" length="0.1152"/></geometry></collision>
+    <collision><origin xyz="0 0.071 -0.045"/>
+      <geometry><box size="0.075 0.1068 0.018"/></geometry></collision>
   </link>
   <link name="fr3_link6">
     <collision><origin xyz="-0.0028 0.011 0.0182"/>
@@ -45,10 +47,10 @@
       <geometry><box size="0.0918 0.1328 0.0999"/></geometry></collision>
   </link>
   <link name="fr3_link7">
-    <collision><origin xyz="0.0186 0.0031 0.0777"/>
-      <geometry><box size="0.1253 0.0955 0.055"/></geometry></collision>
-    <collision><origin xyz="0.0347 0.0649 0.0779"/>
-      <geometry><box size="0.077 0.0328 0.0348"/></geometry></collision>
+    <collision><origin xyz="0 0 0.0777"/>
+      <geometry><cylinder radius="0.045" length="0.055"/></geometry></collision>
+    <collision><origin xyz="0.0121 0.0121 0.077" rpy="0 0 0.7854"/>
+      <geometry><box size="0.142 0.082 0.0366"/></geometry></collision>
   </link>
   <link name="fr3_link8"/>
   <link name="fr3_hand"/>

@@ -1,21 +1,18 @@
 """The `gazebo_bridge` node: it runs Gazebo, and gives it the topics of a ros2_control arm and a tracker."""
 
-from collections.abc import Collection, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from geometry_msgs.msg import PoseStamped
 from sensor_msgs.msg import JointState
 from std_srvs.srv import Trigger
-from trajectory_msgs.msg import JointTrajectory
 
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.gazebo import scene
-from cospal_agent.robot.gazebo.arm_model import ARM_HOME, FINGERS_HOME
-from cospal_agent.robot.gazebo.interpolation import check_joints, interpolate
 from cospal_agent.robot.gazebo.settings import GazeboSettings
 from cospal_agent.robot.gazebo.simulator import Simulator
 from cospal_agent.robot.ros.gazebo_cameras import CameraTopics
+from cospal_agent.robot.ros.gazebo_controllers import SimulatedControllers
 from cospal_agent.robot.ros.images import stamp
 from cospal_agent.robot.settings import PhysicalSettings, required
 from lab_common.errors import InputError
@@ -47,16 +44,12 @@ class GazeboBridge(LabNode):
             for piece in board.pieces
             if settings.poses
         }
-        for controller, joints, topic in (
-            ("arm", ARM_HOME, defaults.arm.trajectory_topic),
-            ("gripper", FINGERS_HOME, defaults.gripper.trajectory_topic),
-        ):
-            self.create_subscription(JointTrajectory, topic, partial(self._follow, controller, joints), 10)
         self.create_service(Trigger, "~/reset", self._reset)
 
         self._gazebo = Simulator(board, settings)
         self._gazebo.on_joints(self._publish_joints)
         self._gazebo.on_poses(self._publish_poses)
+        self._controllers = SimulatedControllers(self, self._gazebo, settings, self._may_publish)
         self._cameras = CameraTopics(self, self._gazebo, board, settings, self._may_publish)
 
     def health(self) -> Iterator[Health]:
@@ -96,24 +89,6 @@ class GazeboBridge(LabNode):
 
     def _look_for_other_arms(self) -> None:
         self._times_alone = 0 if self._has_company() else self._times_alone + 1
-
-    def _follow(self, controller: str, joints: Collection[str], message: JointTrajectory) -> None:
-        points = message.points
-        try:
-            check_joints(message.joint_names, joints)
-            if not self._gazebo.ready:
-                raise InputError("Gazebo is still starting")
-            steps = interpolate(
-                [self._gazebo.joints[name] for name in message.joint_names],
-                [point.time_from_start.sec + point.time_from_start.nanosec / 1e9 for point in points],
-                [point.positions for point in points],
-                [point.velocities for point in points],
-                scene.TIME_STEP,
-            )
-        except InputError as error:
-            self.get_logger().error(f"a trajectory for the {controller} was refused: {error}")
-        else:
-            self._gazebo.follow(controller, message.joint_names, steps)
 
     def _reset(self, _request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
         self._resets += 1

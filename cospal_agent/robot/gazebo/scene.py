@@ -70,7 +70,7 @@ def world_sdf(board: Board, settings: GazeboSettings, folder: Path) -> str:
         _window(),
         *_room(),
         *cameras.models(settings, middle(board)),
-        arm_model(),
+        arm_model(settings.arm),
         _board_model(board, geometry, stickers),
         *(_piece_model(board, piece, geometry, stickers) for piece in board.pieces),
         name=WORLD,

@@ -1,5 +1,7 @@
 """The parameters of the `gazebo_bridge` node."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from lab_common.settings import Settings
@@ -17,3 +19,5 @@ class GazeboSettings(Settings):
     )
     camera_seed: int = Field(default=0, ge=0, description="Chooses where that camera hangs")
     poses: bool = Field(default=True, description="Publish the pose of each piece")
+    arm: Literal["ur5e", "fr3"] = Field(default="ur5e", description="Whose joints the simulated arm has")
+    actions: bool = Field(default=False, description="Serve control_msgs' actions in place of the topics")

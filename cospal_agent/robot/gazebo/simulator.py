@@ -17,12 +17,11 @@ from scipy.spatial.transform import Rotation
 
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.gazebo import cameras, scene
-from cospal_agent.robot.gazebo.arm_model import ARM_HOME, FINGERS_HOME
+from cospal_agent.robot.gazebo.arm_model import FINGERS_HOME, arm_home
 from cospal_agent.robot.gazebo.settings import GazeboSettings
 from lab_common.errors import InputError
 
 RELEASES = {"9": ("gz.transport14", "gz.msgs11"), "8": ("gz.transport13", "gz.msgs10")}  # Ionic, Harmonic
-HOME = ARM_HOME | FINGERS_HOME
 JOINT_RATE = 80  # a second of wall time
 SHORTEST_PERIOD = 0.018  # simulated seconds between messages, so that a slow simulation sends fewer
 TOUCH_GAP = 0.5  # seconds without contact, after which the next counts as another
@@ -54,6 +53,7 @@ class Simulator:
         self._environment = {**os.environ, "PATH": path}
         self._board = board
         self._names = {scene.model_name(piece): piece.name for piece in board.pieces}
+        self._home = arm_home(settings.arm) | FINGERS_HOME
         self.time = 0.0
         self.joints: dict[str, tuple[float, float]] = {}  # position and velocity
         self.board_contacts = 0
@@ -88,9 +88,9 @@ class Simulator:
         def receive(model: Any) -> None:
             self.time = _seconds(model)
             self.joints = {
-                joint.name: (HOME[joint.name] + joint.axis1.position, joint.axis1.velocity)
+                joint.name: (self._home[joint.name] + joint.axis1.position, joint.axis1.velocity)
                 for joint in model.joint
-                if joint.name in HOME
+                if joint.name in self._home
             }
             callback(self.time, self.joints)
 
@@ -116,7 +116,7 @@ class Simulator:
     def follow(self, controller: str, joints: Sequence[str], steps: np.ndarray) -> None:
         """Have a controller go through `steps`, one row of joint positions for each time step."""
         message = self._message("joint_trajectory", "JointTrajectory")(joint_names=joints)
-        for n, positions in enumerate((steps - [HOME[joint] for joint in joints]).tolist()):
+        for n, positions in enumerate((steps - [self._home[joint] for joint in joints]).tolist()):
             when = message.points.add(positions=positions).time_from_start
             when.sec, when.nsec = divmod(round(n * scene.TIME_STEP * 1e9), 10**9)
         self._controllers[controller].publish(message)
