@@ -57,12 +57,13 @@ class Handler:
         piece = _top_at(board, cell)
         if piece and orientation is not None:
             piece = replace(piece, orientation=orientation)
+        turn = -self._perception.turn_error(piece, self._standing[piece.name]) if piece else 0.0
 
         def with_yaw(handler: Handler, yaw: float) -> Seen | None:
             handler.pick_up(board, cell, yaw)
-            return handler.set_down(piece, column) if piece else None
+            return handler.set_down(piece, column, turn) if piece else None
 
-        return self._first_clear(self._grasp_yaws(piece), with_yaw)
+        return self._first_clear(self._grasp_yaws(piece, turn), with_yaw)
 
     def pick_up(self, board: Board, cell: Cell, yaw: float | None = None) -> None:
         """Close the fingers at `cell`, or just above whatever is in the way, and lift."""
@@ -87,14 +88,15 @@ class Handler:
         self._hand.grip(True, self.check)
         self._rise()
 
-    def set_down(self, piece: Piece, column: Column) -> Seen:
+    def set_down(self, piece: Piece, column: Column, turn: float = 0.0) -> Seen:
         """Lower the held piece to just above what is in `column`, let gravity do the rest, and retreat.
 
-        A wrist turns it to `piece.orientation`. Returns how it was just before it was let go.
+        A wrist turns it to `piece.orientation`, by about `turn`. Returns how it was as it was let go.
         """
         x, y = self._surroundings.centre(column)
-        turn = self._perception.turn_error(piece, self._in_hand(piece, afresh=False))
-        over = self._travel(Pose(x, y, 0, self._hand.pose().yaw - turn))
+        seen = self._in_hand(piece, afresh=False)
+        turn -= self._perception.turn_error(piece, seen._replace(yaw=seen.yaw + turn))
+        over = self._travel(Pose(x, y, 0, self._hand.pose().yaw + turn))
         seen = self._in_hand(piece)
         if (
             not (self._is_in_hand(seen) if self._sees_hand() else self._hand.holds())
@@ -191,10 +193,9 @@ class Handler:
                 return steps(self, yaw)
         raise refusals[0]
 
-    def _grasp_yaws(self, piece: Piece | None) -> list[float]:
+    def _grasp_yaws(self, piece: Piece | None, turn: float = 0.0) -> list[float]:
         """The fingers are the same after half a turn. Best is the yaw that stays nearest the arm's zero."""
         seen = self._standing[piece.name] if piece else self._hand.pose()
-        turn = -self._perception.turn_error(piece, self._standing[piece.name]) if piece else 0.0
         midway = self._surroundings.to_arm(Pose(0, 0, 0, seen.yaw + turn / 2)).yaw
         nearest = wrapped(midway, math.pi)
         return [

@@ -35,7 +35,7 @@ class JointArm:
         self._planner, self._controller, self._gripper = planner, controller, gripper
         self._settings = settings
         self._obstacles: Sequence[Obstacle] = ()
-        self._yaw = 0.0  # where the wrist was last seen going, with its whole turns
+        self._yaw = 0.0  # as last seen, with its whole turns
 
     def start(self, check: Check) -> None:
         """The way from an arbitrary posture cannot be known to be clear, so that part is the operator's."""
@@ -61,6 +61,8 @@ class JointArm:
         start = last = self.preview()
         last_heard = time.monotonic()
         trajectory = start.line_to(target, speed, self._obstacles)
+        points = np.vstack([start.positions, trajectory.positions])
+        yaws = np.linspace(start.pose.yaw, target.yaw, len(points))  # near enough to count whole turns by
         check()
 
         def check_gripper_too() -> None:
@@ -70,7 +72,8 @@ class JointArm:
         stall = Stall(trajectory.times[-1], self._settings.late_after)
         try:
             for reading in readings(self._controller, trajectory, check_gripper_too):
-                last, last_heard = start.planner.posture(reading.positions, self._yaw), time.monotonic()
+                nearest = np.linalg.norm(points - reading.positions, axis=1).argmin()
+                last, last_heard = start.planner.posture(reading.positions, yaws[nearest]), time.monotonic()
                 self._yaw = last.pose.yaw
                 is_running, failure = self._controller.outcome()
                 if failure:

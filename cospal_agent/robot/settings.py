@@ -184,6 +184,9 @@ class GripperSettings(Settings):
         default="gripper_controller/joint_trajectory",
         description="Without action, a trajectory controller's topic",
     )
+    joint_states_topic: str = Field(
+        default="", description="JointState of the gripper, if not the arm's topic"
+    )
     joints: list[str] = Field(
         default=["left_finger_joint", "right_finger_joint"],
         min_length=1,

@@ -103,17 +103,23 @@ class Surroundings:
             )
 
     def lookouts(self, here: Pose) -> list[Pose]:
-        """Places off each edge of the board, level with `here`. The edge that faces the base comes first."""
+        """Places off each edge of the board: level with `here`, and then, for a short arm, with the base.
+
+        The edge that faces the base comes first.
+        """
         out = min(2 * self._table.pitch, 0.95 * self._motion.margin)  # from the outer cells' centres
         (far_x, far_y), base = self._far, self.from_arm(Pose(0, 0, 0))
-        level = here._replace(x=min(max(here.x, 0), far_x), y=min(max(here.y, 0), far_y))
-        sides = [
-            (-base.x, level._replace(x=-out)),
-            (base.x - far_x, level._replace(x=far_x + out)),
-            (-base.y, level._replace(y=-out)),
-            (base.y - far_y, level._replace(y=far_y + out)),
-        ]
-        return [place for _, place in sorted(sides, reverse=True)]
+        places = []
+        for near in (here, base):
+            level = here._replace(x=min(max(near.x, 0), far_x), y=min(max(near.y, 0), far_y))
+            sides = [
+                (-base.x, level._replace(x=-out)),
+                (base.x - far_x, level._replace(x=far_x + out)),
+                (-base.y, level._replace(y=-out)),
+                (base.y - far_y, level._replace(y=far_y + out)),
+            ]
+            places += [place for _, place in sorted(sides, reverse=True)]
+        return list(dict.fromkeys(places))
 
     def describe(self, start: Pose, end: Pose) -> str:
         """A move in words, for the operator."""

@@ -39,19 +39,19 @@ class FakeController:
         self.received, self.steps = [], []
         self.silent = set()  # "joints", "fingers", or the names of pieces
         self.blocked = self.jammed = self.frozen_poses = self.nan_poses = False
-        self.pose_lag = 0.0
+        self.pose_lag, self.slider, self.tremor = 0.0, 1.0, 0.0
         self._states = node.create_publisher(JointState, "joint_states", 10)
         self._poses = {
             n: node.create_publisher(PoseStamped, f"pieces/{n}/pose", 10) for n in self.table.pieces
         }
         self.listener = node.create_subscription(
-            JointTrajectory, "joint_trajectory_controller/joint_trajectory", self._on_arm, 10
+            JointTrajectory, "joint_trajectory_controller/joint_trajectory", self.follow, 10
         )
         node.create_subscription(JointTrajectory, "gripper_controller/joint_trajectory", self._on_gripper, 10)
         node.create_timer(0.01, self._tick)
         self._place_hand()
 
-    def _on_arm(self, message):
+    def follow(self, message):
         """Refuses what ros2_control's controller would."""
         assert list(message.joint_names) == self.kinematics.joints
         assert message.points
@@ -60,12 +60,14 @@ class FakeController:
         self.received.append(message)
         times = [point.time_from_start.sec + point.time_from_start.nanosec / 1e9 for point in message.points]
         columns = [p.positions for p in message.points], [p.velocities for p in message.points]
-        self.steps = list(interpolate([(q, 0) for q in self.joints], times, *columns, TICK))
+        self.steps = list(interpolate([(q, 0) for q in self.joints], times, *columns, TICK * self.slider))
 
     def _on_gripper(self, message):
         self.received.append(message)
+        self.grip(message.points[-1].positions[0])
+
+    def grip(self, goal):
         if not self.jammed:
-            goal = message.points[-1].positions[0]
             self.table.set_fingers(closed=goal < 0.012)
             self.fingers = 0.012 if self.table.held else goal
 
@@ -76,7 +78,9 @@ class FakeController:
             self._place_hand()
         # The arm and the gripper publish apart, and the joints are not in the URDF's order.
         if "joints" not in self.silent:
-            self._publish_state(self.kinematics.joints[::-1], self.joints[::-1].tolist())
+            self._publish_state(
+                self.kinematics.joints[::-1], (self.joints[::-1] + self.tremor * math.sin(self.time)).tolist()
+            )
         if "fingers" not in self.silent:
             self._publish_state(FINGERS, [self.fingers] * 2)
         if not self.frozen_poses:

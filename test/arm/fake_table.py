@@ -16,14 +16,14 @@ from lab_common.health import Health, Level
 CONFIG = Path(__file__).parents[2] / "config"
 BOARD = Board.load(CONFIG / "gazebo_board.yaml")
 TABLE = TableSettings()
-HEIGHT, RADIUS = TABLE.piece_height, 0.04
 STEP = math.tau / 10
 
 
 class Table:
     """`pieces` has x, y, z and yaw of each piece's top. All is in the board's frame."""
 
-    def __init__(self, board=BOARD):
+    def __init__(self, board=BOARD, sizes=TABLE):
+        self.sizes, self.radius = sizes, 0.44 * sizes.pitch
         self.board, self.hand, self.held = board, np.array([0.1, 0.3, 0.25, 0.0]), None
         self.closed, self.slippery, self.crashes, self.longest_fall = False, False, [], 0.0
         self.kinds = {piece.name: piece.kind for piece in board.pieces}
@@ -34,33 +34,35 @@ class Table:
         for piece in sorted(self.board.pieces, key=lambda piece: piece.cell[2]):
             x, y, _ = piece.cell
             self.pieces[piece.name] = np.array(
-                [x * TABLE.pitch, y * TABLE.pitch, 1, piece.orientation * STEP]
+                [x * self.sizes.pitch, y * self.sizes.pitch, 1, piece.orientation * STEP]
             )
-            self.pieces[piece.name][2] = self.floor_under(piece.name) + HEIGHT
+            self.pieces[piece.name][2] = self.floor_under(piece.name) + self.sizes.piece_height
 
     def move_hand(self, to):
         shift, self.hand = to - self.hand, to
         if self.held:
             self.pieces[self.held] = self.pieces[self.held] + shift
-            if self.pieces[self.held][2] - HEIGHT < self.floor_under(self.held) - 0.001:
+            if self.pieces[self.held][2] - self.sizes.piece_height < self.floor_under(self.held) - 0.001:
                 self.crashes.append(f"{self.held} was pushed into something at {to}")
         if to[2] < 0.002:
             self.crashes.append(f"the fingers hit the board at {to}")
         for name, (x, y, top, _) in self.pieces.items():
             apart = math.dist((x, y), to[:2])
-            lowest = top - TABLE.grip_depth - 0.002 if apart < 0.004 else top
-            if name != self.held and apart < RADIUS + 0.03 and to[2] < lowest:
+            lowest = top - self.sizes.grip_depth - 0.002 if apart < 0.005 else top
+            if name != self.held and apart < self.radius + self.sizes.pitch / 3 and to[2] < lowest:
                 self.crashes.append(f"the fingers hit {name} at {to}")
 
     def set_fingers(self, closed):
         if closed and not self.closed and not self.slippery:
             between = [
-                n for n, at in self.pieces.items() if math.dist(at[:3] - (0, 0, 0.012), self.hand[:3]) < 0.01
+                n
+                for n, at in self.pieces.items()
+                if math.dist(at[:3] - (0, 0, self.sizes.grip_depth), self.hand[:3]) < 0.01
             ]
             self.held = next(iter(between), None)
         elif not closed and self.held:
             x, y, top, yaw = self.pieces[self.held]
-            rest = self.floor_under(self.held) + HEIGHT
+            rest = self.floor_under(self.held) + self.sizes.piece_height
             self.longest_fall = max(self.longest_fall, top - rest)
             self.pieces[self.held], self.held = np.array([x, y, rest, yaw]), None
         self.closed = closed
@@ -69,15 +71,17 @@ class Table:
         x, y, _, yaw = self.pieces[name]
         floor = 0.0
         for hole in self.board.holes:
-            symmetry = TABLE.symmetry(hole.kind)
+            symmetry = self.sizes.symmetry(hole.kind)
             aligned = (
                 not symmetry or abs(math.remainder(yaw - hole.orientation * STEP, math.tau / symmetry)) < 0.04
             )
-            centred = math.dist((x, y), np.multiply(hole.cell, TABLE.pitch)) < 0.002
+            centred = math.dist((x, y), np.multiply(hole.cell, self.sizes.pitch)) < 0.002
             if hole.kind == self.kinds[name] and aligned and centred:
-                floor = -TABLE.hole_depth
+                floor = -self.sizes.hole_depth
         near = [
-            at[2] for n, at in self.pieces.items() if n != name and math.dist(at[:2], (x, y)) < 2 * RADIUS
+            at[2]
+            for n, at in self.pieces.items()
+            if n != name and math.dist(at[:2], (x, y)) < 2 * self.radius
         ]
         return max([floor, *near])
 

@@ -1,67 +1,33 @@
 """Safety over real topics, against a fake controller."""
 
 import signal
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import yaml
 
 pytest.importorskip("rclpy")
+
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool, String
 
 from cospal_agent.robot.ros import feeds
 from cospal_agent.robot.ros.arm_world import physical_world
 from cospal_agent.robot.settings import PhysicalSettings
-from cospal_agent.running.settings import AgentSettings
+from cospal_agent.robot.urdf import BUILT_IN_ARMS
 from cospal_agent.running.trial_log import read_log
 from cospal_agent.world import Halted, HardwareFault, NeedsOperator
 from lab_common.errors import InputError
 from lab_common.health import Level
+from lab_common.node import LATCHED
 from test.arm.fake_controller import PARAMETERS, FakeController
 from test.arm.fake_table import BOARD, CONFIG
-
-ACROSS = (2, 0, 1, 0, 7, 1)
-
-
-class Rig:
-    """The world acts in a thread, as in the node, while the test's thread runs the fake controller."""
-
-    def __init__(self, ros, pool):
-        self.ros, self.pool, self.fake = ros, pool, FakeController(ros.node)
-        self.world = physical_world(ros.node, PhysicalSettings(**PARAMETERS), BOARD)
-        ros.wait(lambda: all(part.level == Level.OK for part in self.world.health()), "the topics")
-
-    def finish(self, future):
-        self.ros.wait(future.done, "the world")
-        return future.result()
-
-    def run(self, action, *arguments):
-        return self.finish(self.pool.submit(action, *arguments))
-
-    def carry(self):
-        """Begin a long move, and stall the arm early in the carrying."""
-        self.run(self.world.start)
-        future = self.pool.submit(self.world.attempt, ACROSS)
-        self.ros.wait(lambda: (self.fake.table.held and self.fake.table.hand[1] > 0.02) or future.done())
-        self.fake.blocked = True
-        return future
-
-    def assert_holds(self):
-        """The last command is to stay where the arm was stalled, with the piece in hand."""
-        self.ros.wait(lambda: len(self.fake.received[-1].points) == 1, "a command to hold")
-        self.fake.blocked = False
-        self.ros.wait(lambda: not self.fake.steps)
-        assert self.fake.table.hand[1] < 0.3
-        assert self.fake.table.held
-        assert not self.fake.table.crashes
+from test.arm.ros_rig import running, with_changes
 
 
 @pytest.fixture
 def rig(ros):
-    with ThreadPoolExecutor(1) as pool:
-        rig = Rig(ros, pool)
+    with running(ros) as rig:
         yield rig
-        rig.world.close()
 
 
 def test_stop_holds_the_arm_and_start_puts_the_piece_back(rig):
@@ -107,8 +73,11 @@ def test_stale_readings_halt_the_arm(rig, monkeypatch, fault, value, cause):
 
 def test_a_blocked_arm_misses_its_deadline(rig):
     future = rig.carry()
+    rig.fake.tremor = 1e-7
+    states = rig.ros.listen(JointState, "joint_states")
+    rig.ros.wait(lambda: len(states) > 10)
     rig.fake.time += 101
-    with pytest.raises(HardwareFault, match="the arm has not arrived"):
+    with pytest.raises(HardwareFault, match=r"the arm has not arrived, .* it may be blocked"):
         rig.finish(future)
     rig.assert_holds()
 
@@ -159,15 +128,40 @@ def test_the_node_waits_for_start_and_ctrl_c_holds_the_arm(ros, tmp_path):
     assert read_log(log) == []
 
 
-def test_the_worked_configuration_needs_only_the_labs_measurements(ros):
-    given = yaml.safe_load((CONFIG / "ur5e.yaml").read_text())["/**/cospal_agent"]["ros__parameters"]
-    for group, name in (("arm", "tool_length"), ("tracker", "board_pose"), ("motion", "board_pose")):
-        with pytest.raises(InputError, match=f"{group}.{name} is required"):
-            physical_world(ros.node, AgentSettings(board="board.yaml", **given), BOARD)
-        given[group][name] = PARAMETERS[group][name]
-    arm, tracker = physical_world(ros.node, AgentSettings(board="board.yaml", **given), BOARD).health()
-    assert "nothing has been heard of left_finger_joint on /joint_states" in arm.message
-    assert "nothing has been heard of square_1" in tracker.message
+def test_the_urdf_comes_from_robot_description(ros):
+    FakeController(ros.node)
+    world = physical_world(ros.node, with_changes(arm={"urdf": ""}), BOARD)
+    ros.wait(lambda: "no URDF has come on" in next(world.health()).message)
+    description = ros.node.create_publisher(String, "robot_description", LATCHED)
+    description.publish(String(data="<robot/>"))
+    ros.wait(lambda: "robot_description: no chain of joints" in next(world.health()).message)
+    description.publish(String(data=BUILT_IN_ARMS["ur5e"].read_text()))
+    ros.wait(lambda: next(world.health()).message == "connected")
+
+
+def test_a_slow_speed_slider_is_no_fault(ros):
+    with running(ros, arm={"late_after": 0.5}) as rig:
+        rig.fake.slider, began = 0.05, rig.fake.time
+        rig.run(rig.world._arm.move, rig.world._arm.pose()._replace(z=0.27), 1.0, lambda: None)
+        assert rig.fake.time - began > 2  # of a move that was planned to take 0.13 s
+
+
+def test_a_dead_driver_behind_restamped_joint_states_is_named(rig):
+    future = rig.carry()
+    rig.fake.time += 101
+    with pytest.raises(HardwareFault, match=r"repeat the very same values .* The driver may have died"):
+        rig.finish(future)
+    rig.assert_holds()
+
+
+def test_a_stopped_pendant_program_is_named(ros):
+    program = ros.node.create_publisher(Bool, "running", LATCHED)
+    with running(ros, arm={"program_topic": "running"}) as rig:
+        future = rig.carry()
+        program.publish(Bool(data=False))
+        with pytest.raises(HardwareFault, match="the pendant's program has stopped"):
+            rig.finish(future)
+        rig.assert_holds()
 
 
 def test_a_bad_topic_name_is_refused(ros):

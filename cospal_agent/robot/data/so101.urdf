@@ -42,12 +42,16 @@
   </link>
   <link name="gripper_frame_link"/>
   <link name="moving_jaw_so101_v1_link">
-    <collision><origin xyz="-0.004 -0.0681 0.0189"/>
-      <geometry><box size="0.017 0.0282 0.0158"/></geometry></collision>
-    <collision><origin xyz="-0.0004 -0.0398 0.0189"/>
-      <geometry><box size="0.0163 0.033 0.0237"/></geometry></collision>
-    <collision><origin xyz="0 -0.0077 0.0189"/>
-      <geometry><box size="0.0204 0.0359 0.0484"/></geometry></collision>
+    <collision><origin xyz="0 -0.006 -0.0006"/>
+      <geometry><box size="0.0204 0.0324 0.0094"/></geometry></collision>
+    <collision><origin xyz="-0.0009 -0.0247 0.0059"/>
+      <geometry><box size="0.0187 0.0246 0.0084"/></geometry></collision>
+    <collision><origin xyz="-0.0021 -0.0485 0.0189"/>
+      <geometry><box size="0.0208 0.0674 0.0224"/></geometry></collision>
+    <collision><origin xyz="-0.0009 -0.0253 0.0309"/>
+      <geometry><box size="0.0186 0.0239 0.0064"/></geometry></collision>
+    <collision><origin xyz="0 -0.0062 0.0374"/>
+      <geometry><box size="0.0204 0.0328 0.0114"/></geometry></collision>
   </link>
   <joint name="shoulder_pan" type="revolute">
     <parent link="base_link"/><child link="shoulder_link"/>

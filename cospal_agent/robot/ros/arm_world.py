@@ -60,10 +60,13 @@ def _joint_arm(node: Node, settings: PhysicalSettings) -> tuple[JointArm, JointF
     arm, gripper = settings.arm, settings.gripper
     required(arm.tool_length, "arm.tool_length")
     states = JointFeed(node, arm.joint_states_topic, arm.stale_after)
+    own = (
+        JointFeed(node, gripper.joint_states_topic, arm.stale_after) if gripper.joint_states_topic else states
+    )
     fingers = (
-        GripperController(node, gripper, states)
+        GripperController(node, gripper, own)
         if gripper.action
-        else TrajectoryController(node, gripper.trajectory_topic, states)
+        else TrajectoryController(node, gripper.trajectory_topic, own)
     )
     joint_arm = JointArm(
         _Description(node, settings),
