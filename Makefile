@@ -19,6 +19,7 @@ endif
 # Gazebo's environment has its own ROS, from the wheels, and must not see a sourced one.
 CONDA ?= $(firstword $(shell which micromamba mamba conda 2>/dev/null))
 WITHOUT_ROS := env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH -u GZ_CONFIG_PATH
+ACTIONS := $(CURDIR)/.gazebo/actions
 
 .PHONY: demo test test-jazzy lint gazebo test-gazebo clean
 
@@ -40,8 +41,9 @@ lint: $(VENV)/.test
 gazebo: .gazebo/.ready
 	$(WITHOUT_ROS) .gazebo/bin/python -m induction_lab.demo.gazebo config/gazebo.yaml config/gazebo_board.yaml
 
-test-gazebo: .gazebo/.ready
-	$(WITHOUT_ROS) .gazebo/bin/python -m pytest -m gazebo test/arm
+test-gazebo: $(ACTIONS)/.ready
+	$(WITHOUT_ROS) PYTHONPATH=$(ACTIONS)/python LD_LIBRARY_PATH=$(ACTIONS)/lib \
+		.gazebo/bin/python -m pytest -m gazebo test/arm
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV_OPTIONS) $(VENV)
@@ -59,6 +61,13 @@ $(VENV)/.test: setup.py constraints.txt | $(BIN)/python
 	rm -rf .gazebo
 	$(CONDA) env create --yes --quiet --prefix $(CURDIR)/.gazebo --file environment.yml
 	$(WITHOUT_ROS) .gazebo/bin/python -m pip install --quiet -c constraints.txt --editable ".[ros,test]"
+	touch $@
+
+# control_msgs has no wheel, so the tests build the actions that they need.
+$(ACTIONS)/.ready: .gazebo/.ready test/arm/build_control_msgs.py
+	$(if $(shell which c++),,$(error The tests of the actions need a C++ compiler: install g++ first))
+	$(WITHOUT_ROS) .gazebo/bin/python -m venv --clear $(ACTIONS)/generators
+	$(WITHOUT_ROS) $(ACTIONS)/generators/bin/python test/arm/build_control_msgs.py $(ACTIONS)
 	touch $@
 
 clean:

@@ -44,6 +44,7 @@ class CospalAgent(LabNode):
     def __init__(self) -> None:
         super().__init__("cospal_agent")
         self._settings = settings = self.declare_settings(AgentSettings)
+        self._show_next_move: Callable[[], dict[str, object]] = dict  # an arm has one
         self._session = self._resume()
         period = 1 / settings.rate if settings.rate and not settings.hardware else 0
         goal = read_goal([settings.goal], self._session.game) if settings.goal else None
@@ -56,7 +57,7 @@ class CospalAgent(LabNode):
         self._markers = self.create_publisher(MarkerArray, "cospal_agent/markers", LATCHED)
         self._published: dict[str, object] = {}
         # Requests that have waited together are served in this order, so stop must have the last word.
-        for name in ("start", "solve", "reshuffle", "stop"):
+        for name in ("start", "rehearse", "solve", "reshuffle", "stop"):
             command = getattr(self._controller, name)
             self.create_service(Trigger, f"cospal_agent/{name}", partial(self._serve, command))
         self.create_timer(PUBLISH_PERIOD, self._tick, clock=self.steady_clock)
@@ -98,10 +99,12 @@ class CospalAgent(LabNode):
             return GridWorld(board, seed=seed, symmetry=settings.table.symmetry)
         from cospal_agent.robot.grbl.gantry import Gantry
         from cospal_agent.robot.ros.arm_world import physical_world
+        from cospal_agent.robot.ros.single_step import SingleStepServices
 
-        return physical_world(
-            self, settings, board, Gantry(settings.grbl) if settings.world == "grbl" else None, seed
-        )
+        gantry = Gantry(settings.grbl) if settings.world == "grbl" else None
+        world = physical_world(self, settings, board, gantry, seed)
+        self._show_next_move = SingleStepServices(self, world.single_step, settings.table.pitch).show
+        return world
 
     def _serve(
         self, command: Callable[[], Reply], _request: Trigger.Request, response: Trigger.Response
@@ -126,7 +129,7 @@ class CospalAgent(LabNode):
         self._controller.forbid(self._obstacle())
         self._controller.tick()
         # Progress is read first and sent last, so the theory and the board are never behind it.
-        progress = {"world": self._settings.world, **self._controller.progress()}
+        progress = {"world": self._settings.world, **self._controller.progress(), **self._show_next_move()}
         if self._is_news("theory", theory := self._session.theory):
             self._theory.publish(String(data=theory.to_prolog()))
         if self._is_news("pddl", pddl := self._controller.account.pddl):

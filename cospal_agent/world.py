@@ -1,7 +1,7 @@
 """All that the agent may know of a world, and how a physical one says that it has no answer."""
 
 from collections.abc import Iterable
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from cospal_agent.games.sorter.board import Board, Cell, Fact, Move
 from lab_common.health import Health
@@ -60,6 +60,12 @@ class Table(World, Protocol):
 
     def close(self) -> None:
         """Halt, and let go of the hardware."""
+
+
+@runtime_checkable
+class Rehearses(Protocol):
+    def rehearse(self) -> None:
+        """Go over the board without touching it, and halt again. It needs no `start`."""
 
 
 class Interrupted(Exception):

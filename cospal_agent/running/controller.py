@@ -17,7 +17,7 @@ from cospal_agent.running.account import Account
 from cospal_agent.running.machine import OwnMachine
 from cospal_agent.running.session import Session
 from cospal_agent.solving import Solver, has_goal
-from cospal_agent.world import BoardReset, Halted, Interrupted, NeedsOperator
+from cospal_agent.world import BoardReset, Halted, Interrupted, NeedsOperator, Rehearses
 from lab_common.errors import InputError, describe
 from lab_common.health import Health, Level
 
@@ -27,6 +27,7 @@ CLOSING_TIME = 8.0  # seconds to wait for that at the end
 
 class State(StrEnum):
     IDLE = "idle"
+    REHEARSING = "rehearsing"
     EXPLORING = "exploring"
     SOLVING = "solving"
     STOPPING = "stopping"
@@ -90,10 +91,22 @@ class Controller:
         self.status = Status(State.IDLE, f"{resumed}waiting for start")
 
     def start(self) -> Reply:
-        """Explore, or take up a solve that a pause or a fault broke off."""
+        """Explore, or take up a solve or a rehearsal that a pause or a fault broke off."""
+        if self._paused_job == self._rehearse:
+            return self.rehearse()
         if self._paused_job == self._solve:
             return self._ask(self._solve, SOLVING, is_start=True)
         return self._ask(self._explore, EXPLORING, is_start=True)
+
+    def rehearse(self) -> Reply:
+        """Have an arm go over the board and touch nothing. It needs no `start`, and does not count as one."""
+        if not isinstance(self._world, Rehearses):
+            return Reply(False, "only an arm can rehearse")
+        if self._worker:
+            return Reply(False, f"still {self.status.state}: wait, or stop it")
+        reply = self._ask(self._rehearse, Status(State.REHEARSING, "rehearsing"), is_start=True)
+        self._needs_start = True
+        return reply
 
     def solve(self) -> Reply:
         if not self._session.theory.rules:
@@ -174,8 +187,8 @@ class Controller:
         with self._lock:
             if self._needs_start and not is_start:
                 return Reply(False, "hardware does not move before start has been given")
-            if self.status.state == State.STOPPING:
-                return Reply(False, "still stopping: try again")
+            if self.status.state in (State.STOPPING, State.REHEARSING):
+                return Reply(False, f"still {self.status.state}: try again")
             if self.status == status:
                 return Reply(True, f"already {status.message}")
             self._stop.clear()
@@ -208,7 +221,8 @@ class Controller:
         try:
             self._pause(0)
             self._session.check_log()
-            if not self._world_started:  # again, it would lift a hold that came after the job was asked for
+            # Started again, the world would lift a hold that came after the job was asked for.
+            if not self._world_started and job != self._rehearse:
                 self._world.start()
                 self._world_started = True
             self._pause(0)
@@ -257,6 +271,11 @@ class Controller:
             self._pause(self._period)
         self.solution = solver.solution()
         return Status(State.SOLVED if self.solution.complete else State.STUCK, str(self.solution))
+
+    def _rehearse(self) -> Status:
+        assert isinstance(self._world, Rehearses)
+        self._world.rehearse()
+        return Status(State.IDLE, "rehearsed; waiting for start")
 
     def _reshuffle(self) -> Status:
         with suppress(BoardReset):

@@ -14,7 +14,8 @@ REPLY_SECONDS = 3.0  # the agent's services and the learner's requests reply at 
 FRESH_SECONDS = 3.0  # from the frame that the operator saw to the command's arrival
 
 STOP = f"{AGENT}/stop"
-SERVICES = (f"{LEARNER}/learn", f"{AGENT}/start", STOP, f"{AGENT}/solve", f"{AGENT}/reshuffle")
+MOVES = ("start", "solve", "reshuffle", "rehearse", "step", "resume")
+SERVICES = (f"{LEARNER}/learn", STOP, *(f"{AGENT}/{name}" for name in MOVES))
 
 
 class Reply(NamedTuple):
@@ -38,7 +39,7 @@ class Lab(Protocol):
 class Commands:
     """Runs in the server's event loop. A command for an absent node is refused, never kept for later."""
 
-    NAMES = ("label", "request", "automata", "learn", "start", "stop", "solve", "reshuffle")
+    NAMES = ("label", "request", "automata", "learn", "stop", *MOVES)
 
     def __init__(self, lab: Lab, is_running: Callable[[str], bool], pictures: AutomataPictures) -> None:
         self._lab, self._is_running, self._pictures = lab, is_running, pictures

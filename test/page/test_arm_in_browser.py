@@ -5,7 +5,10 @@ import pytest
 pytest.importorskip("playwright.sync_api")
 pytest.importorskip("rclpy")
 
+from visualization_msgs.msg import Marker, MarkerArray
+
 from cospal_agent.running.trial_log import read_log
+from lab_common.node import LATCHED
 from test.arm.fake_controller import PARAMETERS, FakeController
 from test.arm.fake_table import CONFIG
 from test.page.browser import press_twice
@@ -42,3 +45,33 @@ def test_the_arm_moves_only_on_a_second_press_and_stop_halts_it_during_a_move(ro
         ros.wait(lambda: not fake.steps)
         assert fake.joints == pytest.approx(hold.positions)
     assert read_log(log) == []
+
+
+def test_a_rehearsal_in_single_step_shows_each_move_and_waits_for_a_press(ros, start_page, tab):
+    fake, log = FakeController(ros.node), ros.folder / "trials.jsonl"
+    given = {"world": "ros2_control", "board": CONFIG / "gazebo_board.yaml", "log": log}
+    ros.start("cospal_agent", {**PARAMETERS, **given, "motion": PARAMETERS["motion"] | {"single_step": True}})
+    pictures = ros.listen(MarkerArray, "cospal_agent/next_move", LATCHED)
+    tab.goto(start_page().url)
+    ros.says("cospal_agent: arm", "connected")
+    ros.says("cospal_agent: tracker", "sees all 6 pieces")
+
+    def shows(selector, text):
+        ros.wait(lambda: ros.spin(0.1) or text in tab.locator(selector).inner_text(), f"{text} in {selector}")
+
+    shows("#agent-state", "Idle")
+    assert press_twice(tab.locator("#rehearse")) == "Move the arm?"
+    shows("#next-move", "open the fingers")
+    assert not fake.received
+    tab.locator("#step").click()
+    shows("#next-move", "above cell (0, 0)")
+    assert len(fake.received) == 1
+    assert tab.locator("#board .next line").count() == 1
+    (arrow,) = ros.wait(lambda: [marker for marker in pictures[-1].markers if marker.points])
+    assert (arrow.type, arrow.points[0].x) == (Marker.ARROW, pytest.approx(fake.table.hand[0], abs=1e-3))
+    assert (arrow.points[1].x, arrow.points[1].y) == (0, 0)
+
+    assert press_twice(tab.locator("#resume")) == "Move without waiting?"
+    shows("#agent-message", "Rehearsed")
+    assert "before start" in ros.trigger("cospal_agent/reshuffle").message
+    assert (fake.table.closed, fake.table.crashes, read_log(log)) == (False, [], [])

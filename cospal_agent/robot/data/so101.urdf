@@ -42,16 +42,16 @@
   </link>
   <link name="gripper_frame_link"/>
   <link name="moving_jaw_so101_v1_link">
-    <collision><origin xyz="0 -0.006 -0.0006"/>
-      <geometry><box size="0.0204 0.0324 0.0094"/></geometry></collision>
-    <collision><origin xyz="-0.0009 -0.0247 0.0059"/>
-      <geometry><box size="0.0187 0.0246 0.0084"/></geometry></collision>
-    <collision><origin xyz="-0.0021 -0.0485 0.0189"/>
-      <geometry><box size="0.0208 0.0674 0.0224"/></geometry></collision>
-    <collision><origin xyz="-0.0009 -0.0253 0.0309"/>
-      <geometry><box size="0.0186 0.0239 0.0064"/></geometry></collision>
-    <collision><origin xyz="0 -0.0062 0.0374"/>
-      <geometry><box size="0.0204 0.0328 0.0114"/></geometry></collision>
+    <collision><origin xyz="-0.0069 -0.0758 0.0189"/>
+      <geometry><box size="0.0112 0.0129 0.0128"/></geometry></collision>
+    <collision><origin xyz="-0.0032 -0.0648 0.0189"/>
+      <geometry><box size="0.0146 0.0139 0.0153"/></geometry></collision>
+    <collision><origin xyz="-0.0012 -0.0494 0.0189"/>
+      <geometry><box size="0.0146 0.0215 0.018"/></geometry></collision>
+    <collision><origin xyz="-0.0004 -0.0321 0.0189"/>
+      <geometry><box size="0.0163 0.0176 0.0237"/></geometry></collision>
+    <collision><origin xyz="0 -0.0077 0.0189"/>
+      <geometry><box size="0.0204 0.0359 0.0484"/></geometry></collision>
   </link>
   <joint name="shoulder_pan" type="revolute">
     <parent link="base_link"/><child link="shoulder_link"/>

@@ -102,6 +102,13 @@ export function describeColumn({ holes, pieces }, column) {
   return `At ${column.join(", ")}: ${names.join(", over ") || "nothing"}.`;
 }
 
+/** The move that waits for a step, on a board that has just been drawn. Its ends are in cells, with fractions. */
+export function drawNextMove(element, { from, to }) {
+  const [[x1, y1], [x2, y2]] = [centre(from), centre(to)];
+  const parts = [svg("line", { x1, y1, x2, y2 }), svg("circle", { cx: x2, cy: y2, r: 6 })];
+  element.append(svg("g", { class: "attempt next", "data-tone": "warn" }, parts));
+}
+
 export function drawBoard(element, { shape, holes, pieces }, game, attempt) {
   const kinds = [...new Set([...OUTLINES.keys(), ...pieces.map(({ kind }) => kind)])];
   const upwards = pieces.toSorted((one, other) => one.cell[2] - other.cell[2]);

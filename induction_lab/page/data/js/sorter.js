@@ -3,10 +3,12 @@
 import { columnAt, describeColumn, drawBoard } from "./board.js";
 import { command } from "./commands.js";
 import { $, fill, html, onConfirmed, setText } from "./dom.js";
+import { showStepping } from "./stepping.js";
 import { count, sentence } from "./words.js";
 
-const BUSY = ["exploring", "solving", "stopping"];
+const BUSY = ["rehearsing", "exploring", "solving", "stopping"];
 const TONES = {
+  rehearsing: "active",
   exploring: "active",
   solving: "active",
   stopping: "warn",
@@ -52,10 +54,11 @@ export function showSorter({ progress, board }) {
   fill($("#facts"), (facts ?? []).map((fact) => html("li", {}, fact)));
   showLeftOver(solution?.left ?? []);
 
-  $("#start").disabled = state === "exploring" || state === "stopping";
+  $("#start").disabled = busy && state !== "solving";
   $("#solve").disabled = state === "solving" || state === "stopping" || !rules.length;
   $("#reshuffle").disabled = busy;
   $("#reshuffle").hidden = hasArm;
+  showStepping(progress, busy);
 }
 
 function describeAction({ action = "move", move }) {
