@@ -37,7 +37,7 @@ class Obstacle(NamedTuple):
 
     name: str  # as a message would have it: "the table"
     centre: Pose
-    size: tuple[float, float, float]
+    size: tuple[float, ...]  # along x, y and z
     is_round: bool = False
 
 

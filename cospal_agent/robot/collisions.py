@@ -30,8 +30,8 @@ class Collisions:
     def of_arm(cls, kinematics: Kinematics, solids: Sequence[Solid]) -> "Collisions":
         """As in MoveIt, neighbouring links and those that nearly always touch are not checked."""
         apart = [(i, j) for (i, a), (j, b) in combinations(enumerate(solids), 2) if abs(a.body - b.body) > 1]
-        ranges = np.clip([kinematics.lower, kinematics.upper], -math.tau, math.tau)
-        postures = np.random.default_rng(0).uniform(*ranges, (POSTURES, len(kinematics.joints)))
+        lower, upper = np.clip([kinematics.lower, kinematics.upper], -math.tau, math.tau)
+        postures = np.random.default_rng(0).uniform(lower, upper, (POSTURES, len(kinematics.joints)))
         every = cls(solids, apart)
         frames = every._place(kinematics.frames(postures))
         touches = np.zeros((len(solids), len(solids)))

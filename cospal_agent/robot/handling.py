@@ -191,7 +191,7 @@ class Handler:
                 refusals.append(refusal)
             else:
                 return steps(self, yaw)
-        raise refusals[0]
+        raise Refused("; with the fingers turned round, ".join(dict.fromkeys(map(str, refusals[:2]))))
 
     def _grasp_yaws(self, piece: Piece | None, turn: float = 0.0) -> list[float]:
         """The fingers are the same after half a turn. Best is the yaw that stays nearest the arm's zero."""

@@ -60,8 +60,10 @@ def straight_line(
     """
     frame = kinematics.forward(start)
     here = pose_of(frame)
-    if turn is None and abs(turn := target.yaw - here.yaw) > 1.5 * math.pi:
-        turn = math.remainder(turn, math.tau)  # the same yaw, seen across the seam at pi
+    if turn is None:
+        turn = target.yaw - here.yaw
+        if abs(turn) > 1.5 * math.pi:  # the same yaw, seen across the seam at pi
+            turn = math.remainder(turn, math.tau)
     target = target._replace(yaw=here.yaw + turn)
     length = max(math.dist(here[:3], target[:3]), LEVER * abs(target.yaw - here.yaw), 1e-3)
     knots = np.linspace(0, 1, max(3, math.ceil(length / KNOT_SPACING) + 1))

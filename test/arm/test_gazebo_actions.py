@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.gazebo, pytest.mark.timeout(1200)]
 BOARD = """
 shape: [2, 3, 3]
 holes: [{kind: star, cell: [0, 0], orientation: 1}, {kind: triangle, cell: [1, 2], orientation: 7}]
-pieces: [{kind: star, cell: [1, 1, 1], orientation: 5}, {kind: triangle, cell: [1, 1, 2], orientation: 7}]
+pieces: [{kind: star, cell: [1, 1, 1], orientation: 5}, {kind: triangle, cell: [1, 1, 2], orientation: 4}]
 """
 
 

@@ -2,6 +2,7 @@
 
 import math
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from cospal_agent import Agent
 from cospal_agent.games.sorter.board import Board, Piece
 from cospal_agent.games.sorter.random_boards import random_board
 from cospal_agent.grid_world import GridWorld
+from cospal_agent.robot.arm import Refused
 from cospal_agent.robot.perception import STEP, nearest_orientation
 from cospal_agent.robot.settings import PhysicalSettings
 from cospal_agent.robot.tracking import PoseTracking
@@ -328,6 +330,20 @@ def test_an_arm_outside_the_workspace_is_not_moved():
     assert rig.steps == 0
 
 
+def test_an_arm_with_only_the_six_methods_is_kept_out_of_the_listed_boxes():
+    rig = FakeRig(Table())
+    six = {name: getattr(rig, name) for name in ("start", "pose", "move", "grip", "health", "close")}
+    config = PhysicalSettings(
+        tracker={"board_pose": rig.TRACKER_POSE},
+        motion={"board_pose": rig.ARM_POSE, "boxes": ["lamp = 0, -1, 0.25, 1, 1, 0.26"]},
+    )
+    tracking = PoseTracking(BOARD, rig, config.table, config.tracker)
+    world = PhysicalWorld(BOARD, SimpleNamespace(**six), tracking, config)
+    with pytest.raises(Refused, match="would hit the box lamp"):
+        world.start()
+    assert (rig.steps, world.can_turn) == (0, False)
+
+
 def test_reshuffle_is_the_arms_own_legal_moves(monkeypatch):
     world, _, table = set_up(reshuffle_moves=12)
     attempt, outcomes = world.attempt, []
@@ -373,6 +389,8 @@ def test_orientation_is_seen_modulo_symmetry(orientation, symmetry, turns, error
         ({"table": {"grip_depth": 0.022}}, "the fingers would touch the board"),
         ({"table": {"symmetries": ["square:4"]}}, "kind=N"),
         ({"tracker": {"topic": "pose"}}, "must hold {piece}"),
+        ({"motion": {"boxes": ["lamp = 0 0 0 500 500 500"]}}, "x y z x y z, in metres"),
+        ({"motion": {"boxes": ["0 0 0 1 1 1"]}}, "name = x y z"),
         ({"gripper": {"open": 0.002}}, "must differ"),
     ],
 )

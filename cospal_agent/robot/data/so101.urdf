@@ -33,12 +33,18 @@
       <geometry><box size="0.0244 0.0338 0.0623"/></geometry></collision>
   </link>
   <link name="gripper_link">
-    <collision><origin xyz="-0.0186 -0.0002 -0.082"/>
-      <geometry><box size="0.0217 0.0187 0.0453"/></geometry></collision>
-    <collision><origin xyz="-0.0242 -0.0001 -0.0494"/>
-      <geometry><box size="0.0223 0.0313 0.0241"/></geometry></collision>
-    <collision><origin xyz="-0.0024 -0.002 -0.0193"/>
-      <geometry><box size="0.066 0.0524 0.0409"/></geometry></collision>
+    <collision><origin xyz="-0.0145 -0.0002 -0.093"/>
+      <geometry><box size="0.0136 0.0151 0.0233"/></geometry></collision>
+    <collision><origin xyz="-0.0204 -0.0002 -0.0714"/>
+      <geometry><box size="0.018 0.0187 0.0242"/></geometry></collision>
+    <collision><origin xyz="-0.0237 -0.0002 -0.0538"/>
+      <geometry><box size="0.0211 0.0232 0.0153"/></geometry></collision>
+    <collision><origin xyz="-0.0242 -0.0001 -0.0429"/>
+      <geometry><box size="0.0223 0.0313 0.0111"/></geometry></collision>
+    <collision><origin xyz="-0.0024 -0.002 -0.021"/>
+      <geometry><box size="0.066 0.0524 0.0375"/></geometry></collision>
+    <collision><origin xyz="-0.0031 -0.005 -0.0017"/>
+      <geometry><box size="0.0306 0.0345 0.0058"/></geometry></collision>
   </link>
   <link name="gripper_frame_link"/>
   <link name="moving_jaw_so101_v1_link">

@@ -22,8 +22,8 @@ from cospal_agent.world import HardwareFault
 
 CANCELLING = 0.5  # seconds to wait for a cancellation, before the arm is told to hold by its topic
 CALLBACKS = 4  # served at each look: an answer, a status, feedback and a result may all be waiting
+# Code -1, an invalid goal, is also how a controller that is being deactivated ends a good one.
 ERRORS = {
-    -1: "the trajectory is invalid",
     -2: "the joints are not the controller's",
     -3: "the trajectory ends in the past",
     -4: "the arm left its path",

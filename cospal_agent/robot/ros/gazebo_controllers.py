@@ -51,7 +51,7 @@ class SimulatedControllers:
         else:
             for controller, group in (("arm", self._defaults.arm), ("gripper", self._defaults.gripper)):
                 node.create_subscription(
-                    JointTrajectory, group.trajectory_topic, partial(self._follow, controller), 10
+                    JointTrajectory, group.trajectory_topic, partial(self._on_topic, controller), 10
                 )
 
     def _serve_actions(self) -> None:
@@ -83,6 +83,9 @@ class SimulatedControllers:
         elif self._description and not self._may_publish():
             self._node.destroy_publisher(self._description)
             self._description = None
+
+    def _on_topic(self, controller: str, message: JointTrajectory) -> None:
+        self._follow(controller, message)
 
     def _follow(self, controller: str, message: JointTrajectory) -> float | None:
         """Begin the trajectory, and give the simulated time of its end; None if it is refused."""
