@@ -21,7 +21,9 @@ COMMON = re.compile(
 )
 # Words of a place at which no robot need be.
 WISHES = re.compile(
-    r"(?i)(?:goal|initial_?pose|clicked|setpoint|waypoint|lookahead|carrot|dock|cmd)(?![a-z])"
+    r"(?:goal|(?:initial|set|target|staging)_?pose|motion_target|clicked|setpoint|waypoint|lookahead|dock|cmd)"
+    r"(?![a-z])",
+    re.IGNORECASE,
 )
 MAX_LISTED = 12  # sources in one message
 
@@ -108,12 +110,23 @@ def _by_robot(sources: Sequence[Source], known: Sequence[str]) -> dict[str, list
     robots: dict[str, list[Source]] = {}
     for name, source in zip(_robot_names([source.name for source in usable], known), usable, strict=True):
         robots.setdefault(name, []).append(source)
+    if "" in robots or any(source.rank is Rank.TF for source in usable):
+        # A robot's drivers add topics such as /wheel_odometry and /platform/odom, which are no more robots.
+        robots = {
+            name: own
+            for name, own in robots.items()
+            if not name or name in known or name[-1].isdigit() or not all(map(_is_a_drivers, own))
+        }
     if nameless := robots.pop("", None):
         # Beside named robots, it is one more only if it is published as they are; else it is one of them.
         ranks = {source.rank for own in robots.values() for source in own}
         if not robots or any(source.rank in ranks for source in nameless):
             robots[_unused_name(robots)] = nameless
     return {name: robots[name] for name in sorted(robots, key=_natural)}
+
+
+def _is_a_drivers(source: Source) -> bool:
+    return source.rank is Rank.ODOMETRY or (source.rank is Rank.POSE and source.name.rfind("/") == 0)
 
 
 def _robot_names(paths: Sequence[str], known: Sequence[str] = ()) -> list[str]:

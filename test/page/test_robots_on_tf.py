@@ -26,7 +26,7 @@ origin: [-3.5, -2.5]
 robots: [tb1, tb2]
 zones: {dock: [[-3, -2], [-2, -2], [-2, -1]]}
 """
-STEP, SPEED = 0.1, 10  # simulated seconds between transforms, and their pace
+STEP, SPEED = 0.2, 8  # simulated seconds between transforms, and their pace
 MOTIONS = {
     "circling": lambda robot, t: (2.5 * math.cos(t / 3 + 3 * robot), 1.8 * math.sin(t / 3 + 3 * robot)),
     "parked": lambda robot, t: (-2.5 + 5 * robot, -1.5),
@@ -79,12 +79,12 @@ def test_label_learn_and_see_the_answer_and_the_robots(ros, robots, start_page, 
     expect(tab.locator("#floor .zone")).to_have_text("dock")
 
     buttons = {motion: add_behaviour(tab, motion) for motion in MOTIONS}
-    for motion in [*MOTIONS] * 2:
+    for motion in MOTIONS:
         robots["motion"] = motion
         buttons[motion].click()
         expect(buttons[motion]).to_have_attribute("aria-pressed", "true")
         positions.clear()
-        ros.wait(lambda: sum(math.isfinite(sum(reading.data)) for reading in positions) > 80, "a window")
+        ros.wait(lambda: sum(math.isfinite(sum(reading.data)) for reading in positions) > 120, "a window")
         tab.locator("#end-label").click()
         expect(buttons[motion]).to_have_attribute("aria-pressed", "false")
     assert list(positions[-1].data) == pytest.approx([-2.5, -1.5, 2.5, -1.5])

@@ -221,6 +221,7 @@ def test_a_motion_model_takes_robots_by_name_in_its_own_unit(tmp_path):
         ("/cam/alice/pose /cam/bob/pose /carol/pose", "cam_alice cam_bob carol"),
         ("/amcl_pose /robot2/amcl_pose", "robot1 robot2"),
         ("/goalie/pose /goalie/goal_pose /jerry/pose", "goalie jerry"),
+        ("/amcl_pose /odom /odom_laser /platform/odom /centroid_of_scan /staging_pose", "robot1"),
         ("/model/7/pose", "robot7"),
     ],
 )
