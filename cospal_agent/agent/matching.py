@@ -120,7 +120,11 @@ class Query:
         self._answer = _picker([columns.index(term) for term in wanted])
 
     def __call__(self, state: State, values: Row = ()) -> list[Row]:
-        rows = _run(self._steps, [self._constants + values], state)
+        return self.of_all(state, [values])
+
+    def of_all(self, state: State, values: Iterable[Row]) -> list[Row]:
+        """The answers for several values of `given`, together."""
+        rows = _run(self._steps, [self._constants + row for row in values], state)
         return list(dict.fromkeys(map(self._answer, rows)))
 
 
@@ -170,11 +174,7 @@ def _steps(formula: Formula, columns: Columns, sample: State) -> list[Step]:
         case Atom():
             return _equating(formula, columns) if formula.predicate == EQUALS else _joining(formula, columns)
         case And():
-            steps, left = [], conjuncts(formula)
-            while left:
-                left.remove(part := min(left, key=lambda part: _fan_out(part, columns, sample)))
-                steps += _steps(part, columns, sample)
-            return steps
+            return _in_best_order(conjuncts(formula), columns, sample)
         case Not(part):
             steps = _enumerating(free_variables(part), columns)
             return [*steps, _excluding(_steps(part, columns.copy(), sample), len(columns))]
@@ -184,6 +184,21 @@ def _steps(formula: Formula, columns: Columns, sample: State) -> list[Step]:
             inner = [object() if column in variables else column for column in columns]  # those are shadowed
             return [_uniting(formula, [(And((part, *map(_any, variables))), inner)], columns, sample)]
     assert_never(formula)
+
+
+def _in_best_order(parts: list[Formula], columns: Columns, sample: State) -> list[Step]:
+    """Greedily: next comes the part that multiplies the rows least."""
+    variables = [set(free_variables(part)) for part in parts]
+    costs = {number: _fan_out(part, columns, sample) for number, part in enumerate(parts)}
+    steps = []
+    while costs:
+        del costs[best := min(costs, key=costs.__getitem__)]
+        width = len(columns)
+        steps += _steps(parts[best], columns, sample)
+        for number in costs:
+            if not variables[number].isdisjoint(columns[width:]):
+                costs[number] = _fan_out(parts[number], columns, sample)
+    return steps
 
 
 def _any(variable: Parameter) -> Atom:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from cospal_agent.agent.game import Signature
-from cospal_agent.agent.matching import Query, State, TooManyAnswers
+from cospal_agent.agent.matching import Query, Row, State, TooManyAnswers
 from cospal_agent.agent.schemas import (
     EQUALS,
     And,
@@ -26,7 +26,7 @@ from cospal_agent.agent.schemas import (
 )
 from cospal_agent.agent.words import Phrase, Words
 
-MAX_TRIALS = 300  # of one action, whose own arguments are checked
+MAX_TRIALS = 150  # of one action, whose own arguments are checked
 SURVEYED = 4  # states in which all arguments are checked: so many where the rule applied, and so many others
 SMALL = 1000  # facts; in a larger state, only arguments that share their start or their end with the trial's
 
@@ -64,19 +64,17 @@ class Evidence:
 
     def refutes(self, premises: Sequence[Formula], conclusion: Formula) -> bool:
         """Whether the conclusion has been seen to fail while the premises held."""
-        return self.shows(And((*premises, negation(conclusion))))
+        try:
+            return any(self.answers(And((*premises, negation(conclusion))), ()))
+        except TooManyAnswers:
+            return True
 
-    def shows(self, formula: Formula) -> bool:
+    def answers(self, formula: Formula, wanted: Sequence[Parameter]) -> Iterator[tuple[State, list[Row]]]:
+        """Each state in which the formula holds, with the values of the variables `wanted`."""
         for places, probes in self._probes.items():
-            query = Query(
-                formula, [self._parameters[place] for place in places], self._parameters, probes[0][0]
-            )
-            try:
-                if any(query(state, values) for state, values in probes):
-                    return True
-            except TooManyAnswers:
-                return True
-        return False
+            given = [self._parameters[place] for place in places]
+            query = Query(formula, given, wanted, probes[0][0])
+            yield from ((state, rows) for state, values in probes if (rows := query(state, values)))
 
     def _add(self, places: tuple[int, ...], state: State, arguments: tuple) -> None:
         self._probes.setdefault(places, []).append((state, tuple(arguments[place] for place in places)))
@@ -98,7 +96,7 @@ def _read(signature: Signature, words: Words, action: str, body: Formula) -> Rea
     evidence, parameters = Evidence(signature, action, body), signature.parameters(action)
     own = conjuncts(body.part) if isinstance(body, Exists) and not type_test(body) else conjuncts(body)
     *heads, plain = words.heads(action)
-    if not evidence.shows(body):
+    if not any(evidence.answers(body, ())):
         return Reading(plain, own, [])
     for head in heads:
         remapping = substituted(head.meaning, dict(zip(head.arguments, parameters, strict=True)))
@@ -125,7 +123,14 @@ def _reduced(
         return not evidence.refutes([remapping, *map(words.meaning, conditions)], body)
 
     whole = [remapping, *own]
-    named = [name for name in _candidates(words, things) if not evidence.refutes(whole, words.meaning(name))]
+    candidates = list(_candidates(words, things))
+    cases = list(evidence.answers(And(tuple(whole)), things)) if candidates else []
+
+    def follows(name: Formula) -> bool:
+        exceptions = Query(negation(words.meaning(name)), things, (), cases[0][0])
+        return not any(exceptions.of_all(state, rows) for state, rows in cases)
+
+    named = list(filter(follows, candidates))
     kept = named
     if not (named and suffice(named)):
         same: dict[Hashable, Hashable] = {

@@ -49,7 +49,8 @@ TurningOption = Annotated[
     bool | None,
     typer.Option(
         "--turning/--moves-only",
-        help="Whether the sorter's pieces can be turned; in the paper they cannot.  [default: as in the log, or turning]",
+        help="Whether the sorter's pieces can be turned; in the paper they cannot.  "
+        "[default: as in the log, or else turning]",
         show_default=False,
     ),
 ]

@@ -78,10 +78,10 @@ def test_a_game_with_no_words_is_told_with_its_effects(tmp_path):
     for schema in Task(tmp_path / "domain.pddl", tmp_path / "problem.pddl").schemas.values():
         schemas.append(renamed(schema, signature.parameters(schema.name)))
     assert sentences(signature, schemas)[1:3] == [
-        "“go” is legal for a floor and another floor, if the lift is at the first floor and either the second "
-        "floor is not private or a staff is inside. Then the lift is at the second floor and the lift is no "
-        "longer at the first floor. If any person is inside beforehand, then the person is at the second floor "
-        "and the person is no longer at the first floor.",
+        "“go” is legal for a floor and another floor, if the lift is at the first floor and either the "
+        "second floor is not private or a staff is inside. Then the lift is at the second floor and the "
+        "lift is no longer at the first floor. If any person is inside beforehand, then the person is at "
+        "the second floor and the person is no longer at the first floor.",
         "“rest” is legal, if the lift is at lobby, or if no person is inside. Then “busy” does not hold.",
     ]
 
