@@ -206,9 +206,9 @@ class Export:
         start, end = ("(at start {})", "(at end {})") if durative else ("{}", "{}")
         conditions = [*self._tests(schema.parameters), *map(self._formula, conjuncts(schema.precondition))]
         effects = [
-            text
+            end.format(text)
             for (variables, condition), group in groupby(schema.effects, lambda e: (e.variables, e.condition))
-            for text in self._effects(variables, condition, list(group), start, end)
+            for text in self._effects(variables, condition, list(group))
         ]
         lines = [
             f"(:{'durative-' * durative}action {self._actions.give(schema.name, schema.name)}",
@@ -220,12 +220,10 @@ class Export:
         ]
         return "\n    ".join(lines)
 
-    def _effects(
-        self, variables: Sequence[Parameter], condition: Formula, group: list[Effect], start: str, end: str
-    ) -> list[str]:
-        texts = [end.format(self._formula(e.atom if e.adds else Not(e.atom))) for e in group]
+    def _effects(self, variables: Sequence[Parameter], condition: Formula, group: list[Effect]) -> list[str]:
+        texts = [self._formula(e.atom if e.adds else Not(e.atom)) for e in group]
         if tests := [*self._tests(variables), *map(self._formula, conjuncts(condition))]:
-            texts = [_list("when", start.format(_all(tests)), _all(texts))]
+            texts = [_list("when", _all(tests), _all(texts))]
         return [_list("forall", f"({self._declared(variables)})", _all(texts))] if variables else texts
 
     def _formula(self, formula: Formula) -> str:
@@ -240,6 +238,8 @@ class Export:
                 return _list("exists", f"({self._declared(variables)})", _list("and", *body))
             case Or((part,)):
                 return self._formula(part)
+            case Or((first, *rest)):  # PlanSys2 reads two alternatives at a time
+                return f"(or {self._formula(first)}\n        {self._formula(Or(tuple(rest)))})"
         return _list("or" if isinstance(formula, Or) else "and", *map(self._formula, formula.parts))
 
     def _declared(self, variables: Iterable[Parameter]) -> str:
