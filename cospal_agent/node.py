@@ -11,7 +11,6 @@ from visualization_msgs.msg import MarkerArray
 from cospal_agent.games.choice import (
     ON_THE_TABLE,
     own_game,
-    read_goal,
     table_game,
     title,
     usual_board,
@@ -47,8 +46,9 @@ class CospalAgent(LabNode):
         self._show_next_move: Callable[[], dict[str, object]] = dict  # an arm has one
         self._session = self._resume()
         period = 1 / settings.rate if settings.rate and not settings.hardware else 0
-        goal = read_goal([settings.goal], self._session.game) if settings.goal else None
-        self._controller = Controller(self._session, settings.hardware, period, settings.max_attempts, goal)
+        self._controller = Controller(
+            self._session, settings.hardware, period, settings.max_attempts, settings.goal
+        )
 
         self._pddl = self.create_publisher(String, "cospal_agent/pddl", LATCHED)
         self._theory = self.create_publisher(String, "cospal_agent/theory", LATCHED)

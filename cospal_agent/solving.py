@@ -1,6 +1,6 @@
 """Reaching a goal with a learned theory: plan, act, look, and plan again when the game is not as expected."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Protocol
 
@@ -32,7 +32,14 @@ class Learner(Protocol):
 class Solver:
     """Iterating makes one move at a time. The learner makes the moves, and so learns from those that fail."""
 
-    def __init__(self, learner: Learner, goal: Formula | Iterable[Fact] | None = None) -> None:
+    def __init__(
+        self,
+        learner: Learner,
+        goal: Formula | Iterable[Fact] | None = None,
+        check: Callable[[], None] = lambda: None,
+    ) -> None:
+        """`check` is called while planning and before each move, and may raise to stop both."""
+        self._check = check
         self._game, self._learner = learner.game, learner
         self._steps: list[Step] = []
         self._state = self._look()
@@ -41,10 +48,11 @@ class Solver:
     def __iter__(self) -> Iterator[Step]:
         surprises = 0
         while surprises < MAX_SURPRISES:
-            actions = self._goal.plan(self._learner.theory.schemas, self._state)
+            actions = self._goal.plan(self._learner.theory.schemas, self._state, self._check)
             if not actions:
                 return
             for action in actions:
+                self._check()
                 expected = self._learner.theory.predict(self._state, action)
                 yield self._make(action, expected)
                 if self._state.facts.keys() != expected:
@@ -56,6 +64,7 @@ class Solver:
 
     def _chosen(self, goal: Formula | Iterable[Fact] | None) -> Goal:
         if goal is not None:
+            goal = goal() if callable(goal) else goal  # a game's own may be a method
             return FormulaGoal(
                 goal_formula(goal, self._learner.theory.signature.predicates, self._state.objects)
             )

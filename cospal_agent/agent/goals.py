@@ -1,7 +1,7 @@
 """What `solve` is asked to bring about, and what it reports."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -44,7 +44,7 @@ class Solution:
 
 
 class Goal(Protocol):
-    def plan(self, schemas: Sequence[Schema], state: State) -> list[tuple]:
+    def plan(self, schemas: Sequence[Schema], state: State, check: Callable[[], None]) -> list[tuple]:
         """Actions that reach the goal, or the next part of it; none if no more can be done."""
 
     def judge(self, state: State, action: tuple, done: bool) -> Step:
@@ -58,13 +58,13 @@ class FormulaGoal:
         self._formula = formula
         self._failures: Counter[tuple[frozenset[Fact], tuple]] = Counter()
 
-    def plan(self, schemas: Sequence[Schema], state: State) -> list[tuple]:
+    def plan(self, schemas: Sequence[Schema], state: State, check: Callable[[], None]) -> list[tuple]:
         failing = [failure for failure, times in self._failures.items() if times >= TRIES]
 
         def allowed(imagined: State, action: tuple) -> bool:
             return not any(action == failed and facts.issuperset(imagined.facts) for facts, failed in failing)
 
-        return plan(schemas, state.objects, state.facts, self._formula, allowed=allowed) or []
+        return plan(schemas, state.objects, state.facts, self._formula, allowed=allowed, check=check) or []
 
     def judge(self, state: State, action: tuple, done: bool) -> Step:
         self._failures[frozenset(state.facts), action] += not done

@@ -34,8 +34,9 @@ def plan(
     patience: int = PATIENCE,
     guide: Guide | None = None,
     allowed: Callable[[State, tuple], bool] = lambda state, action: True,
+    check: Callable[[], None] = lambda: None,
 ) -> list[tuple] | None:
-    """Actions after which the goal holds; None if there are none, or `patience` runs out.
+    """Actions after which the goal holds; None if there are none, or `patience` runs out. `check` may raise.
 
     A goal that is a function is searched for breadth first, unless a `guide` is given. The `facts` of the
     states that such functions get are those that actions change; the rest are in their `lasting`.
@@ -59,6 +60,7 @@ def plan(
     node: Node | None = Node(start)
     frontier, seen = _Frontier(), {frozenset(start.facts)}
     while node and not reached(node.state):
+        check()
         actions = options(node.state)
         frontier.add(node, actions, guide(node.state, actions) if guide else None)
         node = None

@@ -43,7 +43,8 @@ class Words:
 
     def __init__(self, signature: Signature) -> None:
         self._signature = signature
-        self._given: Mapping = getattr(signature.game, "words", {})
+        given = getattr(signature.game, "words", None)
+        self._given: Mapping = given if isinstance(given, Mapping) else {}
         self.groups = {key: said for key, said in self._given.items() if isinstance(said, Phrase)}
         for key, said in self._given.items():
             if isinstance(said, str):

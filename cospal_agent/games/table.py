@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 
 from cospal_agent.games.sorter.board import Board, Fact
-from cospal_agent.world import NeedsOperator, Table
+from cospal_agent.world import Interrupted, NeedsOperator, Table
 
 BOARD_CHANGED = "the board changed while a move was being chosen: keep clear, and start it again"
 
@@ -35,7 +35,11 @@ class TableGame(ABC):
     def _perform(self, board: Board, action: tuple) -> bool: ...
 
     def objects(self) -> Mapping[str, Sequence[Hashable]]:
-        return self.objects_of(self.table.board)
+        try:
+            return self.objects_of(self.table.board)
+        except Interrupted:  # not seen at a glance; `facts` looks harder
+            self.facts()
+            return self.objects_of(self.table.board)
 
     def facts(self) -> tuple[Fact, ...]:
         at_rest = tuple(self.table.facts())  # a real table waits here until nothing moves

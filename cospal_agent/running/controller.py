@@ -3,14 +3,13 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from cospal_agent.agent.goals import Solution
-from cospal_agent.agent.matching import Fact
-from cospal_agent.games.choice import title
+from cospal_agent.games.choice import read_goal, title
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.games.table import TableGame
 from cospal_agent.running.account import Account
@@ -71,7 +70,7 @@ class Controller:
         hardware: bool,
         period: float = 0,
         max_attempts: int = 0,
-        goal: Sequence[Fact] | None = None,
+        goal: str = "",
     ) -> None:
         self._session, self._game, self._goal = session, session.game, goal
         self._world = self._game.table if isinstance(self._game, TableGame) else OwnMachine(self._game)
@@ -111,7 +110,7 @@ class Controller:
     def solve(self) -> Reply:
         if not self._session.theory.rules:
             return Reply(False, "no rule is known yet: start it, to explore")
-        if self._goal is None and not has_goal(self._game):
+        if not self._goal and not has_goal(self._game):
             return Reply(False, "this game has no goal of its own: give the node the parameter goal")
         return self._ask(self._solve, SOLVING)
 
@@ -250,6 +249,10 @@ class Controller:
         if self._stop.wait(max(began + seconds - time.monotonic(), 0)) or self._next_job:
             raise Halted
 
+    def _check(self) -> None:
+        if self._stop.is_set():
+            raise Halted
+
     def _explore(self) -> Status:
         session = self._session
         first = session.tally.attempts
@@ -266,7 +269,9 @@ class Controller:
             self._pause(began + self._period - time.monotonic())
 
     def _solve(self) -> Status:
-        solver = Solver(self._session, self._goal)
+        solver = Solver(
+            self._session, read_goal([self._goal], self._game) if self._goal else None, self._check
+        )
         for _ in solver:
             self._pause(self._period)
         self.solution = solver.solution()

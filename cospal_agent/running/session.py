@@ -9,6 +9,7 @@ from cospal_agent.agent.game import Game
 from cospal_agent.agent.storing import theory_to_dict
 from cospal_agent.agent.theory import Theory
 from cospal_agent.agent.trial import Trial
+from cospal_agent.agent.words import Words
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.games.table import TableGame
 from cospal_agent.ilp.task import read_bias
@@ -78,6 +79,7 @@ class Session:
     ) -> None:
         self.strategy, self.modes, self._log = strategy, modes, log
         self._agent = Agent(game, strategy=strategy, seed=seed, modes=modes)
+        Words(self._agent.signature)  # a mistake in them is better found before the run than after it
         self.history = History(earlier, self._agent.signature)
         self.notes = [*(log.notes if log else ()), *self.history.notes]  # on what was skipped
         if earlier:

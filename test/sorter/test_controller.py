@@ -14,6 +14,7 @@ from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import TrialLog, read_log
 from cospal_agent.world import BoardReset, Halted, HardwareFault, NeedsOperator
 from lab_common.health import Level
+from test.games.examples import Lamps
 
 
 class Table(GridWorld):
@@ -49,9 +50,9 @@ class Table(GridWorld):
 def rig(tmp_path):
     with closing(TrialLog(tmp_path / "t.jsonl", "table")) as log:
         table = Table()
-        with closing(
-            Controller(Session(SorterGame(table, turning=False), log=log), hardware=True, max_attempts=30)
-        ) as controller:
+        session = Session(SorterGame(table, turning=False), log=log)
+        table.teach = lambda: session.attempt(min(table.legal_moves()))  # so that a rule is known
+        with closing(Controller(session, hardware=True, max_attempts=5)) as controller:
             yield controller, table, lambda: len(read_log(log.path))
 
 
@@ -65,15 +66,15 @@ def settles(controller):
 
 
 def test_hardware_waits_for_start_even_with_rules_from_a_log(rig, tmp_path):
-    controller, _, _ = rig
+    controller, table, _ = rig
     assert controller.solve() == (False, "no rule is known yet: start it, to explore")
-    controller.start()
-    settles(controller)
+    table.teach()
+    table.teach()
     table = Table()
     restarted = Controller(
         Session(SorterGame(table, turning=False), earlier=read_log(tmp_path / "t.jsonl")), hardware=True
     )
-    assert restarted.status == ("idle", "resumed 30 trials; waiting for start")
+    assert restarted.status == ("idle", "resumed 2 trials; waiting for start")
     assert (
         restarted.solve()
         == restarted.reshuffle()
@@ -93,17 +94,18 @@ def test_stop_acts_mid_move_and_logs_no_outcome(rig):
     assert (logged(), table.starts) == (2, 1)
     controller.start()
     assert "max_attempts" in settles(controller).message
-    assert logged() == controller.progress()["attempts"] == 32
+    assert logged() == controller.progress()["attempts"] == 7
 
 
 def test_after_stop_only_a_new_call_moves_the_arm(rig):
     controller, table, logged = rig
-    table.events = [None] * 25 + [table.hang]
+    table.teach()
+    table.events = [table.hang]
     controller.start()
     assert table.waiting.wait(30)
     assert controller.solve().success
     controller.stop()
-    assert (settles(controller).state, logged(), table.starts) == ("stopped", 25, 1)
+    assert (settles(controller).state, logged(), table.starts) == ("stopped", 1, 1)
     assert controller.solve().success
     assert settles(controller).state in ("solved", "stuck")
 
@@ -146,7 +148,7 @@ def test_a_reset_board_is_passed_over(rig):
     controller, table, logged = rig
     table.events = [BoardReset()]
     controller.start()
-    assert (settles(controller).state, logged()) == ("stopped", 30)
+    assert (settles(controller).state, logged()) == ("stopped", 5)
 
 
 @pytest.mark.parametrize("fault", [False, True])
@@ -160,7 +162,8 @@ def test_solve_takes_over_after_the_present_attempt_unless_that_fails(rig, fault
         if fault:
             raise HardwareFault("stalled")
 
-    table.events = [None] * 25 + [slow]
+    table.teach()
+    table.events = [slow]
     controller.start()
     assert table.waiting.wait(30)
     assert controller.solve().success
@@ -172,6 +175,7 @@ def test_solve_takes_over_after_the_present_attempt_unless_that_fails(rig, fault
 @pytest.mark.parametrize(("error", "state"), [(NeedsOperator, "paused"), (HardwareFault, "fault")])
 def test_only_start_takes_up_a_solve_that_was_broken_off(rig, error, state):
     controller, table, _ = rig
+    table.teach()
     controller.start()
     settles(controller)
 
@@ -214,6 +218,21 @@ def test_forbidding_halts_and_only_a_later_start_counts(rig):
     assert not controller.reshuffle().success
     assert table.starts == 1
     assert controller.start().success
+
+
+def test_a_game_with_no_table_makes_no_move_after_stop():
+    class Slow(Lamps):
+        def facts(self):
+            if threading.current_thread() is not threading.main_thread():
+                controller.stop()
+            return super().facts()
+
+    session = Session(game := Slow())
+    session.attempt(("light", "Hall"))
+    game.reshuffle()
+    controller = Controller(session, hardware=False, goal="lit hall")
+    assert controller.solve().success
+    assert (settles(controller).state, game.lit) == ("stopped", [])
 
 
 def test_a_full_log_stops_the_arm(rig, monkeypatch):

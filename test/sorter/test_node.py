@@ -109,7 +109,8 @@ def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_pa
 def test_stop_wins_over_a_solve_that_waited_with_it(ros, tmp_path):
     with closing(TrialLog(tmp_path / "t.jsonl", "grid")) as log:
         session = Session(SorterGame(GridWorld(Board.load(BOARD))), log=log)
-        for _ in range(100):
+        session.attempt(("move", 2, 0, 2, 2, 5, 2))
+        for _ in range(40):
             session.step()
     node = ros.start("cospal_agent", {"log": log.path, "board": BOARD, "rate": 0.001})
     reaches = watch(ros)

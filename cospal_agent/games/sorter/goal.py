@@ -1,7 +1,7 @@
 """The sorter's goal: as many pieces in holes as the theory can put there."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -71,7 +71,7 @@ class SorterGoal:
         self._targets: dict[str, Target] = {}
         self._basis: object = None  # what the targets were chosen from
 
-    def plan(self, schemas: Sequence[Schema], state: State) -> list[tuple]:
+    def plan(self, schemas: Sequence[Schema], state: State, check: Callable[[], None]) -> list[tuple]:
         self._board = board = self._game.table.board
         if self._basis != (basis := (schemas, self._failures.total(), board.holes, len(board.pieces))):
             self._basis, self._targets = basis, self._choose_targets(Dynamics(schemas, state))
@@ -92,7 +92,9 @@ class SorterGoal:
             seen = self._imagine(imagined)
             return not seen or (self._game.piece(seen, action), action[4:]) not in failing
 
-        return plan(schemas, state.objects, state.facts, one_more_is_in, PATIENCE, guide, allowed) or []
+        return (
+            plan(schemas, state.objects, state.facts, one_more_is_in, PATIENCE, guide, allowed, check) or []
+        )
 
     def judge(self, state: State, action: tuple, done: bool) -> Step:
         """By what is seen, whatever the table reported."""
