@@ -90,8 +90,6 @@ TRAITS = (
 class MotionProfiler(Profiler):
     """It is the same whichever robot plays which part. A signed square root evens out each quantity."""
 
-    glance = 7
-
     def __init__(self, room: Room, tracks: Sequence[String]) -> None:
         walls = Motion.uncut(room, tracks).walls
         self._room, self._walls, several = room, walls, len(room.robots) > 1

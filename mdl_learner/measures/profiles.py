@@ -56,13 +56,17 @@ class Profiler(ABC):
     lags: Mapping[str, int]  # for each series, the seconds that it looks back
     traits: Sequence[Trait]
     subjects: int  # the robots, or 1 for plain symbols
-    glance: int  # seconds that are enough for a telling profile
     grain: Grain
+    memory = 0  # seconds before a window that its series may draw on, where the string has them
     counts = False  # whether the series count events, whose rates vary evenly once their root is taken
 
     @abstractmethod
     def values(self, strings: Sequence[String], timeline: Timeline) -> Floats:
         """Each series at each reading, shaped (series, robots, readings), and all finite."""
+
+    def graininess(self, seconds: int) -> float:
+        """The least variance of a trait in a window: a rare event may yet happen once."""
+        return 0.1 / (seconds * SECOND) if self.counts else 0.0
 
     def within(self, seconds: int) -> list[Trait]:
         """The traits that a window of this length has."""
@@ -91,7 +95,7 @@ class Tally:
         return np.sqrt(np.abs(means)) if self.profiler.counts else means
 
     def profiles(self, starts: Ints, ends: Ints, traits: Sequence[Trait]) -> Floats:
-        """Shaped (windows, traits). A profile depends on no reading before its window."""
+        """Shaped (windows, traits). A series counts only from where it looks back to the window's start."""
         lags, names = self.profiler.lags, list(self.profiler.lags)
         series = np.array([names.index(trait.series) for trait in traits])
         firsts = starts[:, None] + [lags[trait.series] for trait in traits]

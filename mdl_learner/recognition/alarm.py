@@ -17,9 +17,10 @@ from mdl_learner.measures.source import Floats, Ints, String
 from mdl_learner.recognition.novelty import SCALES, Novelty
 from mdl_learner.recognition.viterbi import cheapest_in
 
+GLANCE = SCALES[1]  # seconds
 LEEWAY = 0.1  # of log distance beyond a limit, since there are thousands of glances an hour
 AGAINST, FOR = 0.27, 0.47  # the most that a second says against a behaviour, and for it
-ALARM = 0.43  # the doubt that rules a behaviour out, for each second of a glance
+ALARM = 3.0  # the doubt that rules a behaviour out: eleven seconds against it
 HINDSIGHT = 1.3  # times as much, where the whole run is known and waiting costs nothing
 LONG = SCALES[-1]  # seconds
 LONG_HOP = 5  # seconds between long windows
@@ -34,11 +35,10 @@ class Alarm(NamedTuple):
 class Watch:
     """Page's cumulative sum of the doubt in each behaviour. The alarm is on while all are ruled out."""
 
-    memory = (LONG + 1) * SECOND  # readings of the past that it must be shown
-
     def __init__(self, novelty: Novelty) -> None:
-        self._novelty, self._glance = novelty, novelty.profiler.glance
-        novelty.prepare(self._glance, LONG)
+        self._novelty = novelty
+        self.memory = (LONG + novelty.profiler.memory + 1) * SECOND  # readings that it must be shown again
+        novelty.prepare(GLANCE, LONG)
         self.reset()
 
     def reset(self) -> None:
@@ -52,13 +52,13 @@ class Watch:
     def steps(self, string: String, count: int) -> list[Alarm]:
         """After each of the last `count` readings of a string, which holds the `memory` before them too."""
         first, self._readings = self._readings, self._readings + count
-        seconds = np.arange(max(first // SECOND + 1, self._glance), self._readings // SECOND + 1)
+        seconds = np.arange(max(first // SECOND + 1, GLANCE), self._readings // SECOND + 1)
         if not len(seconds):
             return [
                 Alarm(self._reason, reading + 1 - self._began) for reading in range(first, self._readings)
             ]
         slow = (seconds >= LONG) & (seconds % LONG_HOP == 0)
-        origin = max(0, seconds[0] - (LONG if slow.any() else self._glance))
+        origin = max(0, seconds[0] - (LONG if slow.any() else GLANCE) - self._novelty.profiler.memory)
         tally = Tally(self._novelty.profiler, [string[origin * SECOND - self._readings :]])
         evidence = dict(
             zip(seconds.tolist(), _evidence(self._novelty, tally, seconds - origin).T, strict=True)
@@ -80,21 +80,20 @@ class Watch:
 
     def _weigh(self, second: int, evidence: Floats, long_new: bool | None) -> int:
         """Take in one second. If that raises the alarm, return the length of the window that shows why."""
-        full = ALARM * self._glance
-        self._doubt = np.clip(self._doubt + evidence, 0, full)
+        self._doubt = np.clip(self._doubt + evidence, 0, ALARM)
         least, quiet = self._doubt.min(), not self._reason
         self._trusted = second if least == 0 else self._trusted
-        self._ruled_out = second if least == full else self._ruled_out
+        self._ruled_out = second if least == ALARM else self._ruled_out
         if long_new is not None and not long_new:
             self._long_known = second
-        if least == full:
+        if least == ALARM:
             self._glanced = True
             if quiet:
-                self._begin(self._trusted - self._glance // 3)
-            return self._glance * quiet
+                self._begin(self._trusted - GLANCE // 3)
+            return GLANCE * quiet
         if self._glanced and least == 0:
             self._glanced, self._reason, self._long_known = False, "", second
-            self._begin(self._ruled_out - self._glance // 2)
+            self._begin(self._ruled_out - GLANCE // 2)
         elif not (quiet or self._glanced) and self._long_known == second:
             self._reason = ""
             self._begin(second - 2 * LONG // 3)
@@ -109,11 +108,11 @@ class Watch:
 
 def unknown_stretches(novelty: Novelty, runs: Sequence[String]) -> list[list[tuple[int, int]]]:
     """For each run, the first reading of each unknown stretch, and the one after its last."""
-    tally, glance = Tally(novelty.profiler, runs), novelty.profiler.glance
-    starts, owners = tally.windows(glance, 1)
-    evidence = _evidence(novelty, tally, starts + glance)
+    tally = Tally(novelty.profiler, runs)
+    starts, owners = tally.windows(GLANCE, 1)
+    evidence = _evidence(novelty, tally, starts + GLANCE)
     costs = np.vstack([evidence, np.zeros(len(starts))])
-    naming = np.append(np.zeros(len(evidence)), HINDSIGHT * ALARM * glance)
+    naming = np.append(np.zeros(len(evidence)), HINDSIGHT * ALARM)
     long_starts, long_owners = tally.windows(LONG, LONG_HOP)
     long_new = _looks_new(novelty, tally, long_starts + LONG)
     stretches = []
@@ -123,7 +122,7 @@ def unknown_stretches(novelty: Novelty, runs: Sequence[String]) -> list[list[tup
         for start, end, column in cheapest_in(own, naming, FOR) if own.size else ():
             if column == len(evidence):  # each glance speaks of its middle, or of the run's end beside it
                 unknown[
-                    start and start + glance // 2 : end + (glance if end == own.shape[1] else glance // 2)
+                    start and start + GLANCE // 2 : end + (GLANCE if end == own.shape[1] else GLANCE // 2)
                 ] = True
         new = long_new[slice(*np.searchsorted(long_owners, [index, index + 1]))]
         for start, end in spans(new):
@@ -139,7 +138,7 @@ def unknown_stretches(novelty: Novelty, runs: Sequence[String]) -> list[list[tup
 
 def _evidence(novelty: Novelty, tally: Tally, ends: Ints) -> Floats:
     """Against each behaviour, shaped (behaviours, seconds)."""
-    return np.clip(novelty.excess(tally, ends, novelty.profiler.glance) - LEEWAY, -FOR, AGAINST)
+    return np.clip(novelty.excess(tally, ends, GLANCE) - LEEWAY, -FOR, AGAINST)
 
 
 def _looks_new(novelty: Novelty, tally: Tally, ends: Ints) -> NDArray[np.bool_]:

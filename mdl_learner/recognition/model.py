@@ -21,7 +21,7 @@ CONNECTIVES = {"and": operator.and_, "or": operator.or_}
 SENTENCES = 4  # that are said of a behaviour
 INPUTS = ("motion", "tokens")
 IDLE = "the token has not changed for longer than in any training"
-OUTSIDE = "no behaviour explains the tokens"
+OUTSIDE = "no behaviour explains the recent tokens"
 MAX_SURPRISE = 3.0  # bits by which one reading can speak for `unknown`, so that a glitch does not
 
 

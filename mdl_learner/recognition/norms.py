@@ -13,7 +13,7 @@ FLOOR = 0.1  # of a trait's resolution: the least by which it is taken to vary
 SPREADS = 1.5  # standard deviations of the held-out distances, above their mean, at which a limit starts
 ROOM = 0.5  # how far a limit then moves towards the nearest other behaviours, in log distance
 NEAREST = 5  # per cent of the other behaviours' windows that count as the nearest
-# The limits leave about 2% of unseen windows out. The held-out windows' own top 2% would be one odd recording,
+# The limits leave about 2% of unseen windows out. The held-out windows' own top 2% may be one recording,
 # so the tail is extended from their 70th and 90th percentiles, by this share of the step between those.
 TAIL = 0.5
 FEW = 4  # recordings; fewer cannot show how runs differ, so the traits' resolutions stand in
@@ -23,8 +23,9 @@ LOOSE = 3.0  # their limit is then at least this squared distance for each trait
 class Norms:
     """A distance is the log of a squared Mahalanobis distance. A window's excess is that, less the limit."""
 
-    def __init__(self, traits: Sequence[Trait], profiles: Floats, labels: Ints, recordings: Ints) -> None:
-        self.traits = traits
+    def __init__(self, traits: Sequence[Trait], profiles: Floats, labels: Ints, recordings: Ints, noise: float) -> None:
+        """`noise` is a variance that every trait has at least."""
+        self.traits, self._noise = traits, noise
         self.labels, labels = np.unique(labels, return_inverse=True)
         self.lowest, self.highest = profiles.min(axis=0), profiles.max(axis=0)
         self._resolution = np.array([trait.resolution for trait in traits])
@@ -49,7 +50,7 @@ class Norms:
         mean = profiles.mean(axis=0)
         covariance = (profiles - mean).T @ (profiles - mean) / len(profiles)
         unseen = self._resolution**2 * max(FLOOR**2, 1 / recordings**2)
-        covariance += np.diag(SHRINKAGE * covariance.diagonal() + unseen)
+        covariance += np.diag(SHRINKAGE * covariance.diagonal() + unseen + self._noise)
         return mean, np.sqrt(covariance.diagonal()), np.linalg.inv(np.linalg.cholesky(covariance)).T
 
     def _held_out(self, profiles: Floats, runs: Ints) -> Floats:
@@ -75,7 +76,7 @@ class Norms:
         if len(shown):
             high, higher = np.quantile(shown, [0.7, 0.9])
             limits[~few] += higher + TAIL * (higher - high)
-        return limits
+        return np.maximum(limits, np.log1p(len(self.traits) / 2))  # however alike the training runs were
 
 
 def _distances(profiles: Floats, mean: Floats, whitening: Floats) -> Floats:

@@ -27,7 +27,7 @@ STRIKING = 3.0  # standard deviations from the closest behaviour, for a trait to
 def profiler_for(alphabet: Alphabet, strings: Sequence[String]) -> Profiler:
     if not isinstance(alphabet, Room):
         return PlainProfiler(alphabet, strings)
-    return MotionProfiler(alphabet, strings) if strings[0].ndim == 3 else TokenProfiler(alphabet)
+    return (MotionProfiler if strings[0].ndim == 3 else TokenProfiler)(alphabet, strings)
 
 
 class Novelty:
@@ -110,7 +110,8 @@ class Novelty:
             usable = np.where(self._reach[self._labels] >= scale, tally.lengths, 0)
             starts, owners = slide(tally.starts, usable, scale, max(2, scale // HOPS))
             profiles = tally.profiles(starts, starts + scale, traits)
-            self._norms[scale] = Norms(traits, profiles, self._labels[owners], self._recordings[owners])
+            noise = self.profiler.graininess(scale)
+            self._norms[scale] = Norms(traits, profiles, self._labels[owners], self._recordings[owners], noise)
         return self._norms[scale]
 
 
