@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from induction_lab.commands import behaviours, camera, demo, games, recordings, rules, sensors
+from induction_lab.commands import behaviours, camera, demo, discovery, games, recordings, rules, sensors
 from lab_common.errors import InputError, describe
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich would double the start-up time
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for family in (demo, sensors, recordings, behaviours, games, camera, rules):
+for family in (demo, sensors, recordings, behaviours, discovery, games, camera, rules):
     app.add_typer(family.app)
 
 

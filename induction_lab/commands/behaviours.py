@@ -1,4 +1,4 @@
-"""Teaching behaviours and recognising them: learn, classify, segment, evaluate, show and combine."""
+"""Teaching behaviours and recognising them: learn, classify, evaluate, show and combine."""
 
 import dataclasses
 import json
@@ -75,19 +75,21 @@ def learn(
     check_outputs((output, MODEL), (report, REPORT))
     base = recognition.Model.load(add_to) if add_to else None
     data_set = read_for(base, data, reading) if base else read_data(data, reading)
-    with progress("Learning") as advance, _naming(*data):
+    with progress("Learning") as advance, naming(*data):
         if not data_set.labelled:
-            raise InputError("no labelled windows to learn from; give the labels with --labels FILE.csv")
+            raise InputError(
+                "no labelled windows to learn from; give them with --labels FILE, or run discover"
+            )
         model = recognition.learn(
             data_set.labelled, data_set.alphabet, method and method.value, base, advance, input=source
         )
     model.save(output)
-    _print_notes(list(model.notes))
-    _print_summary(model, as_json)
+    print_notes(list(model.notes))
+    print_summary(model, as_json)
     if report:
         from induction_lab.reports.learning import write_learning_report
 
-        write_learning_report(report, model, _title(*data))
+        write_learning_report(report, model, title(*data))
 
 
 @app.command()
@@ -115,46 +117,10 @@ def classify(
             continue
         verdict = f"{answer.behaviour} ({max(answer.probability.values()):.0%})"
         if not answer.known:
-            nearest = answer.behaviour != recognition.UNKNOWN
-            verdict = recognition.UNKNOWN + f" (nearest: {answer.behaviour})" * nearest
+            verdict = f"{recognition.UNKNOWN} ({answer.reason})"
         print(printable(f"{window.place}: {verdict}"))
         if explanation:
             print(explanation_text(explanation))
-
-
-@app.command()
-@reads_data
-def segment(
-    model_file: ModelArgument,
-    data: DataArgument,
-    reading: "ReadOptions",
-    unlabelled: Annotated[
-        bool, typer.Option("--unlabelled", help="Only the stretches that have no label.")
-    ] = False,
-    report: ReportOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Cut a run into behaviours: its cheapest description, with a price for each switch."""
-    from mdl_learner import recognition
-    from mdl_learner.recognition.text import segments_text
-
-    check_outputs((report, REPORT))
-    model = recognition.Model.load(model_file)
-    data_set = read_for(model, data, reading)
-    runs = [window for window in data_set.windows if window.label is None] if unlabelled else data_set.runs
-    if not runs:
-        raise InputError(f"{data}: every reading has a label")
-    with progress("Segmenting") as advance:
-        segments = recognition.segment_runs(model, runs, advance)
-    if as_json:
-        for found in segments:
-            print_json(found._asdict())
-    else:
-        print(segments_text(segments, data_set.runs))
-    if report:
-        from induction_lab.reports.segmentation import write_segmentation_report
-
-        write_segmentation_report(report, data_set, segments, model.answers, _title(data))
 
 
 @app.command()
@@ -172,13 +138,13 @@ def evaluate(
     check_outputs((report, REPORT))
     model = recognition.Model.load(model_file)
     data_set = read_for(model, data, reading)
-    with progress("Classifying") as advance, _naming(data):
+    with progress("Classifying") as advance, naming(data):
         evaluation = recognition.evaluate(model, data_set.labelled, advance)
     _print_evaluation(evaluation, as_json)
     if report:
         from induction_lab.reports.evaluation import write_evaluation_report
 
-        write_evaluation_report(report, evaluation, data_set.alphabet, _title(model_file, data))
+        write_evaluation_report(report, evaluation, data_set.alphabet, title(model_file, data))
 
 
 @app.command()
@@ -197,7 +163,7 @@ def cross_validate(
 
     check_outputs((report, REPORT))
     data_set = read_data(data, reading)
-    with progress("Cross-validating") as advance, _naming(*data):
+    with progress("Cross-validating") as advance, naming(*data):
         evaluation = recognition.cross_validate(
             data_set.labelled, data_set.alphabet, method.value, folds, advance, source
         )
@@ -205,7 +171,7 @@ def cross_validate(
     if report:
         from induction_lab.reports.evaluation import write_evaluation_report
 
-        write_evaluation_report(report, evaluation, data_set.alphabet, _title(*data), cross_validated=True)
+        write_evaluation_report(report, evaluation, data_set.alphabet, title(*data), cross_validated=True)
 
 
 @app.command()
@@ -241,7 +207,7 @@ def show(
     drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT, ".svg": Drawing.SVG}.get(
         suffix, Drawing.TEXT
     )
-    with _naming(model_file):
+    with naming(model_file):
         names = [model.find(name) for name in behaviours or model.behaviours]
     if as_json:
         text = json.dumps(model_json(model, names), ensure_ascii=False)
@@ -276,10 +242,10 @@ def combine(
 
     check_outputs((output, MODEL))
     model = recognition.Model.load(model_file)
-    with _naming(model_file):
+    with naming(model_file):
         model = recognition.combine(model, connective.value, behaviours, name, replace)
     model.save(output)
-    _print_summary(model, as_json)
+    print_summary(model, as_json)
 
 
 def read_for(model: "Model", data: Path | Sequence[Path], reading: "ReadOptions") -> "DataSet":
@@ -291,7 +257,7 @@ def read_for(model: "Model", data: Path | Sequence[Path], reading: "ReadOptions"
 
 
 @contextmanager
-def _naming(*sources: Path) -> Iterator[None]:
+def naming(*sources: Path) -> Iterator[None]:
     """Put the files' names before an error about what they hold."""
     try:
         yield
@@ -299,19 +265,19 @@ def _naming(*sources: Path) -> Iterator[None]:
         raise InputError(f"{', '.join(map(str, sources))}: {error}") from None
 
 
-def _title(*sources: Path) -> str:
+def title(*sources: Path) -> str:
     """For a report, which may be passed on: the files' names without their folders."""
     return ", ".join(source.absolute().name for source in sources)
 
 
-def _print_notes(notes: list[str]) -> None:
+def print_notes(notes: list[str]) -> None:
     for message in notes[:MAX_NOTES]:
         note(f"note: {message}")
     if len(notes) > MAX_NOTES:
         note(f"note: and {len(notes) - MAX_NOTES:,} more like these")
 
 
-def _print_summary(model: "Model", as_json: bool) -> None:
+def print_summary(model: "Model", as_json: bool) -> None:
     from mdl_learner.recognition.text import summary_text
 
     if not as_json:
@@ -325,7 +291,7 @@ def _print_summary(model: "Model", as_json: bool) -> None:
 def _print_evaluation(evaluation: "Evaluation", as_json: bool) -> None:
     from mdl_learner.recognition.text import evaluation_text
 
-    _print_notes(evaluation.notes)
+    print_notes(evaluation.notes)
     if as_json:
         print_json(evaluation.to_json())
     else:

@@ -34,6 +34,15 @@ def write_segmentation_report(
     path: Path, data: DataSet, segments: Sequence[Segment], answers: Mapping[str, str], source: str
 ) -> None:
     """`segments` count readings as the data's windows do, and `answers` are the model's."""
+    write_output(
+        path, REPORT, render("segmentation.html", source=source, **timeline_values(data, segments, answers))
+    )
+
+
+def timeline_values(
+    data: DataSet, segments: Sequence[Segment], answers: Mapping[str, str]
+) -> dict[str, object]:
+    """What segmentation.html is filled with."""
     labels = [
         Segment(window.start, window.end, answers.get(behaviour_key(window.label), window.label))
         for window in data.windows
@@ -63,20 +72,17 @@ def write_segmentation_report(
             f"agree with it. Its behaviours are {', '.join(map(repr, sorted(set(answers.values()))))}."
         )
     timed = data.runs[0].time is not None
-    page = render(
-        "segmentation.html",
-        source=source,
-        notes=notes,
-        comparable=any(behaviour_key(name) in answers for _, _, name in labels),
-        behaviours=behaviours,
-        rows=rows(found, labelled),
-        stretches=found.stretches,
-        any_labels=bool(labels),
-        timed=timed,
-        position=(lambda reading: clock(seconds_into(data.runs, reading))) if timed else "{:,.0f}".format,
-        length=duration if timed else "{:,.0f}".format,
-        nothing=NOTHING,
-        slots=SLOTS,
-        max_listed=MAX_LISTED,
-    )
-    write_output(path, REPORT, page)
+    return {
+        "notes": notes,
+        "comparable": any(behaviour_key(name) in answers for _, _, name in labels),
+        "behaviours": behaviours,
+        "rows": rows(found, labelled),
+        "stretches": found.stretches,
+        "any_labels": bool(labels),
+        "timed": timed,
+        "position": (lambda reading: clock(seconds_into(data.runs, reading))) if timed else "{:,.0f}".format,
+        "length": duration if timed else "{:,.0f}".format,
+        "nothing": NOTHING,
+        "slots": SLOTS,
+        "max_listed": MAX_LISTED,
+    }

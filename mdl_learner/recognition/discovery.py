@@ -16,7 +16,7 @@ from mdl_learner.recognition.clustering import Cut, cluster
 from mdl_learner.recognition.model import Model, learn
 from mdl_learner.recognition.novelty import profiler_for
 from mdl_learner.recognition.training import excerpt
-from mdl_learner.recordings import RATE, Alphabet, Window, behaviour_key
+from mdl_learner.recordings import Alphabet, Window, behaviour_key
 from mdl_learner.recordings.options import Progress, no_progress
 
 EXCERPTS = 3  # of each group
@@ -33,15 +33,16 @@ class Stretch(NamedTuple):
     start: int
     end: int  # exclusive
 
-    def of(self, runs: Sequence[Window], label: str | None = None) -> Window:
+    def of(self, runs: Sequence[Window], label: str | None = None, with_positions: bool = True) -> Window:
         """As a window. It counts as a recording of its own, like any stretch under one label."""
         run = runs[self.run]
         return replace(
-            excerpt(run, self.start, self.end),
+            excerpt(run, self.start, self.end, with_positions),
             label=label,
             recording=f"{run.recording}: run {self.run} from {self.start}",
             start=run.start + self.start,
-            time=None if run.time is None else run.time + self.start / RATE,
+            time=run.time_at(self.start),
+            times=None if run.times is None else run.times[self.start : self.end],
         )
 
 
@@ -65,19 +66,29 @@ class Discovery(NamedTuple):
 
 
 def discover(
-    runs: Sequence[Window], alphabet: Alphabet, beside: Model | None = None, progress: Progress | None = None
+    runs: Sequence[Window],
+    alphabet: Alphabet,
+    beside: Model | None = None,
+    progress: Progress | None = None,
+    input: str | None = None,
 ) -> Discovery:
-    """A model of the behaviours in unbroken runs, whose labels are ignored. It keeps those of `beside`."""
+    """A model of the behaviours in unbroken runs, whose labels are ignored. It keeps those of `beside`.
+
+    The `input` is as for `learn`.
+    """
     report = progress or no_progress
-    groups = find_groups(runs, alphabet, beside, lambda done, total: report(done / total, 2))
+    if input == "motion" and not all(map(is_track, runs)):
+        raise InputError("discovering from motion needs positions throughout")
+    input = input or ("tokens" if beside and not beside.motion else None)
+    searched = [replace(run, positions=None) for run in runs] if input == "tokens" else runs
+    groups = find_groups(searched, alphabet, beside, lambda done, total: report(done / total, 2))
     if beside and not groups:
         return Discovery(replace(beside, notes=()), [])
     if not groups:
         raise InputError("too few unbroken readings to find any behaviour in")
     windows = [stretch.of(runs, group.name) for group in groups for stretch in group.stretches]
-    given = "tokens" if beside and not beside.motion else None
     model = learn(
-        windows, alphabet, None, beside, lambda done, total: report(1 + done / total, 2), input=given
+        windows, alphabet, None, beside, lambda done, total: report(1 + done / total, 2), input=input
     )
     return Discovery(replace(model, notes=(), doubted={}), groups)  # its doubts are about no user's labels
 
@@ -186,7 +197,7 @@ class _Sample:
     def against(self, others: Sequence["_Sample"]) -> str:
         """The traits in which it lies furthest from most of the others."""
         if not others:
-            return "all of these readings are alike"
+            return "the only behaviour in these readings"
         traits = [trait for trait in self._middle if all(trait in other._middle for other in others)]
         apart = np.array([[self._middle[t] - other._middle[t] for t in traits] for other in others])
         rest = "most of the others" if len(others) > 1 else "the other"

@@ -70,7 +70,9 @@ class Recogniser:
             self.reset()
             raise
         coder = self._columns.coder
-        past = string[:0] if self._past is None else self._past[-max(coder.memory, self._watch.memory, RECENT) :]
+        past = (
+            string[:0] if self._past is None else self._past[-max(coder.memory, self._watch.memory, RECENT) :]
+        )
         self._past = np.concatenate([past, string])
         costs = self._columns.with_unknown(np.concatenate(list(coder.readings(self._past, len(past)))).T)
         symbols = [GAP] * len(string) if model.motion else string.tolist()

@@ -23,7 +23,9 @@ LOOSE = 3.0  # their limit is then at least this squared distance for each trait
 class Norms:
     """A distance is the log of a squared Mahalanobis distance. A window's excess is that, less the limit."""
 
-    def __init__(self, traits: Sequence[Trait], profiles: Floats, labels: Ints, recordings: Ints, noise: float) -> None:
+    def __init__(
+        self, traits: Sequence[Trait], profiles: Floats, labels: Ints, recordings: Ints, noise: float
+    ) -> None:
         """`noise` is a variance that every trait has at least."""
         self.traits, self._noise = traits, noise
         self.labels, labels = np.unique(labels, return_inverse=True)

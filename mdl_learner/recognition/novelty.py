@@ -111,7 +111,9 @@ class Novelty:
             starts, owners = slide(tally.starts, usable, scale, max(2, scale // HOPS))
             profiles = tally.profiles(starts, starts + scale, traits)
             noise = self.profiler.graininess(scale)
-            self._norms[scale] = Norms(traits, profiles, self._labels[owners], self._recordings[owners], noise)
+            self._norms[scale] = Norms(
+                traits, profiles, self._labels[owners], self._recordings[owners], noise
+            )
         return self._norms[scale]
 
 

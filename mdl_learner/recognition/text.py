@@ -13,10 +13,8 @@ from mdl_learner.recognition.concept import Prototype
 from mdl_learner.recognition.evaluation import Evaluation
 from mdl_learner.recognition.graph import Graph, Table
 from mdl_learner.recognition.model import Model
-from mdl_learner.recognition.segmentation import Segment
 from mdl_learner.recognition.training import runs_of
-from mdl_learner.recordings import RATE, Alphabet, Window
-from mdl_learner.recordings.dataset import seconds_into
+from mdl_learner.recordings import RATE, Alphabet
 
 MAX_LISTED = 10
 ARCS = 40  # of the paper's automaton, unless the user says
@@ -131,15 +129,6 @@ def evaluation_text(evaluation: Evaluation) -> str:
         if len(suspects) > MAX_LISTED:
             lines.append(f"  and {len(suspects) - MAX_LISTED:,} more, which --json lists")
     return "\n".join(lines)
-
-
-def segments_text(segments: Sequence[Segment], runs: Sequence[Window]) -> str:
-    """With each segment's time since the first reading."""
-    rows = [
-        (behaviour, start, end, f"{seconds_into(runs, start):.1f}", f"{(end - start) / RATE:.1f}")
-        for start, end, behaviour in segments
-    ]
-    return table([("behaviour", "start", "end", "from (s)", "for (s)"), *rows])
 
 
 def explanation_text(explanation: Explanation, k: int = 5) -> str:

@@ -36,10 +36,18 @@ class Window:
     positions: NDArray[np.float64] | None = None  # (readings, robots, 2), all finite, where there are any
     source: str = ""  # the file
     part: str = ""  # the name that the file gives the recording, as in a `recording` column
+    times: NDArray[np.float64] | None = None  # of each reading, since a recorder's clock may drift from 5 Hz
 
     @property
     def end(self) -> int:
         return self.start + len(self.symbols)
+
+    def time_at(self, index: int) -> float | None:
+        """Of one of its readings, or of its end."""
+        if self.times is None:
+            return None if self.time is None else self.time + index / RATE
+        last = min(index, len(self.times) - 1)
+        return float(self.times[last]) + (index - last) / RATE
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,6 +75,7 @@ def cut(stream: Stream, labels: Marks, offset: int = 0) -> list[Window]:
                 positions=positions if positions is not None and np.isfinite(positions).all() else None,
                 source=stream.source,
                 part=name,
+                times=None if stream.times is None else stream.times[start:end],
             )
         )
     return windows
