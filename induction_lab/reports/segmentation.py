@@ -68,8 +68,8 @@ def timeline_values(
     strangers = sorted({w.label for w in data.windows if w.label and behaviour_key(w.label) not in answers})
     if strangers:
         notes.append(
-            f"The model has no behaviour called {', '.join(map(repr, strangers[:10]))}, so those labels cannot "
-            f"agree with it. Its behaviours are {', '.join(map(repr, sorted(set(answers.values()))))}."
+            f"The model has no behaviour called {', '.join(map(repr, strangers[:10]))}, so those labels "
+            f"cannot agree with it. Its behaviours are {', '.join(map(repr, sorted(set(answers.values()))))}."
         )
     timed = data.runs[0].time is not None
     return {

@@ -50,7 +50,7 @@ IN_PAIRS = {
 UNCODED = ("directness", "least distance", "slant")  # too slow for discovery's steps, or a matter of layout
 PRECISION = 0.05  # to which discovery codes a robot's own series; those of a pair vary more by chance
 
-# Resolutions are in roots of a quantity's share of its unit: the room's size, the usual speed, or half a turn.
+# Resolutions are in roots of a share of the unit: the room's size, the usual speed, or half a turn.
 TRAITS = (
     Trait("speed", LEVEL, "slower", "faster", 0.04),
     Trait("speed", VARIATION, "steadier in speed", "more stop-and-go", 0.02),

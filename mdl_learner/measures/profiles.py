@@ -18,6 +18,7 @@ from mdl_learner.recordings import RATE
 SECOND = int(RATE)  # readings
 BATCH = 20_000  # readings that are measured at once, which bounds the memory
 OVERLAP = 30 * SECOND  # readings of the past that a piece of a long string is given
+ABSTRACT = 0.5  # how much a variation counts in choosing words, since a level is easier to picture
 MAX_LAG = 0.6  # of a window: a series that looks further back than this has too few values in it
 
 
@@ -122,8 +123,9 @@ def spans(marked: NDArray[np.bool_]) -> list[list[int]]:
 
 def contrast(traits: Sequence[Trait], deviations: Floats, most: int = 3) -> str:
     """The largest deviations in words, such as `closer together and faster`. Small ones are left out."""
-    order = np.argsort(-np.abs(deviations))
-    telling = order[np.abs(deviations[order]) >= np.abs(deviations).max() / 2]
+    sizes = np.abs(deviations) * [ABSTRACT if trait.statistic is Statistic.VARIATION else 1 for trait in traits]
+    order = np.argsort(-sizes)
+    telling = order[sizes[order] >= sizes.max() / 2]
     words = [traits[index].more if deviations[index] > 0 else traits[index].less for index in telling]
     *others, last = list(dict.fromkeys(words))[:most]
     return f"{', '.join(others)} and {last}" if others else last

@@ -58,7 +58,7 @@ class TokenProfiler(Profiler):
     def values(self, strings: Sequence[String], timeline: Timeline) -> Floats:
         sections = self._room.sections(np.concatenate(strings)).T
         # One reading late, so that a glitch of one reading can be left out.
-        sections = np.where(sections == timeline.back(sections, 2), sections, timeline.back(sections, 1))
+        sections = np.where(sections == timeline.back(sections, 1), sections, timeline.back(sections, 2))
         rows, columns = np.divmod(sections, self._room.columns)
         place = (columns + 1j * rows).astype(np.complex64)
         step = place - timeline.back(place, 1)
