@@ -17,6 +17,7 @@ from typing import Any
 
 from benchmarks.common import DATA, LAB, print_table, run
 from cospal_agent import Agent
+from cospal_agent.agent.planning import plan
 from cospal_agent.games.pddl import PddlGame
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.games.sorter.game import SorterGame
@@ -44,9 +45,11 @@ def pddl_rows(folder: Path, downward: Path | None) -> Iterator[list[object]]:
         (folder / "learned.pddl").write_text(agent.theory.to_pddl())
         test = PddlGame(game / "domain.pddl", game / "test1.pddl")
         start = time.process_time()
+        plan(agent.theory.schemas, test.objects(), test.facts(), test.goal)
+        seconds = time.process_time() - start
         solution = solve(test, agent)
         row = [game.name, "yes" if solution.complete else "no", len(solution.steps)]
-        row += [sum(not step.done for step in solution.steps), f"{time.process_time() - start:.2f} s"]
+        row += [sum(not step.done for step in solution.steps), f"{seconds:.2f} s"]
         if downward:
             peer = run(
                 sys.executable,
@@ -57,11 +60,11 @@ def pddl_rows(folder: Path, downward: Path | None) -> Iterator[list[object]]:
                 game / "test1.pddl",
                 cwd=folder,
             )
-            plan = [
+            found = [
                 tuple(a.split()) for a in re.findall(r"^\((.*)\)$", (folder / "sas_plan").read_text(), re.M)
             ]
             test.reshuffle()
-            row += [len(plan) if all(map(test.attempt, plan)) else "illegal", f"{peer.cpu_seconds:.2f} s"]
+            row += [len(found) if all(map(test.attempt, found)) else "illegal", f"{peer.cpu_seconds:.2f} s"]
         yield row
 
 
@@ -110,7 +113,7 @@ def main() -> None:
             print_table(["Command", "Time", "Memory"], command_rows(Path(folder)))
         if "pddl" in options.parts:
             peer = ["Fast Downward's moves", "Its CPU"] if options.downward else []
-            header = ["Domain", "Goal reached", "Moves", "Failed", "CPU", *peer]
+            header = ["Domain", "Goal reached", "Moves", "Failed", "CPU to plan", *peer]
             print_table(header, pddl_rows(Path(folder), options.downward))
     if "sorter" in options.parts:
         agents = [taught(SorterGame(GridWorld(seed=seed)), seed) for seed in range(THEORIES)]
