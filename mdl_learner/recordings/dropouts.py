@@ -15,27 +15,30 @@ LEAP = 6  # times the fastest steps that a robot keeps up; darting animals stay 
 MIN_LEAP = 0.1  # of the floor that a robot covers
 
 
+def possible(points: Floats) -> Floats:
+    """The points, with NaN for infinity and for numbers that stand for it."""
+    too_far = np.abs(points) > MAX_COORDINATE
+    return np.where(too_far, np.nan, points) if too_far.any() else points
+
+
 def failures(times: Floats, points: Floats, usual: float) -> NDArray[np.bool_]:
     """Which of a robot's finite points are the tracker's failures. `usual` is the time between points.
 
     A leap after which the robot stays is the tracker correcting itself, as when it localises, and is kept.
     """
     x, y = np.abs(points.T)
-    failed = np.maximum(x, y) > MAX_COORDINATE
     odd = _is_among(x, NO_VALUE) | _is_among(y, NO_VALUE)
-    if odd.all():
-        return failed | (np.maximum(x, y) > NINES[1])
     odd |= (points[:, 0] == points[:, 1]) & np.isin(points[:, 0], NO_PLACE)
-    plain = np.flatnonzero(~(odd | failed))
+    plain = np.flatnonzero(~odd)
     stride = max(1, round(1 / RATE / usual))  # steps are measured from one reading to the next
-    if len(plain) < 4 * stride:
-        return failed
+    if len(plain) < 4 * stride:  # too few to tell how the robot moves
+        return odd & (np.maximum(x, y) > NINES[1])
     steps = _lengths(np.diff(points[plain[::stride]], axis=0))
     kept_up = np.minimum(np.minimum(steps[:-2], steps[1:-1]), steps[2:])  # a stray point makes only two
     fastest = float(np.quantile(kept_up, 0.99))
     low, high = np.quantile(points[plain[:: len(plain) // 10_000 + 1]], (0.1, 0.9), axis=0)
     least = MIN_LEAP * float((high - low).max())
-    failed |= _reached_by_leaps(odd, points, max(2 * fastest, least))
+    failed = _reached_by_leaps(odd, points, max(2 * fastest, least))
     rest = np.flatnonzero(~failed)
     failed[rest] = _excursions(times[rest], points[rest], usual, max(LEAP * fastest, least))
     return failed

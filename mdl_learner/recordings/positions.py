@@ -23,9 +23,11 @@ STRAY = 0.0005  # share of the positions, on each side, that a fitted room may l
 def place_in_room(streams: Sequence[Stream], options: ReadOptions) -> None:
     """Give the streams that have positions one room, with its order of robots, its unit and its tokens."""
     for stream in streams:
-        if stream.positions is not None and (
-            (options.plain and stream.names) or np.isnan(stream.positions).all()
-        ):
+        if stream.positions is not None and np.isnan(stream.positions).all():
+            if not stream.names:
+                raise InputError(f"{stream.source}: every reading is a gap, since no robot is ever seen")
+            stream.positions = None
+        if options.plain and stream.names:
             stream.positions = None
         if stream.room and not stream.robots:
             stream.robots, stream.unit = stream.room.robots, stream.room.unit

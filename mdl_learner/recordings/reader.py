@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from lab_common.errors import InputError, not_text
+from lab_common.room import MAX_ROBOTS
 from mdl_learner.recordings.alphabet import encode
 from mdl_learner.recordings.bag import STORAGE_SUFFIXES
 from mdl_learner.recordings.dataset import MAX_WINDOWS, Alphabet, DataSet, Window, check_size
@@ -50,7 +51,8 @@ def read(
     files = [Path(paths)] if isinstance(paths, Path | str) else list(map(Path, paths))
     data = assemble([read_stream(path, options, progress) for path in files], options, alphabet)
     if files and not data.runs:
-        raise InputError(f"{files[0]}: every reading is a gap: a token of -1 or none, or a robot not seen")
+        cause = f"{files[0]}: every reading is a gap: a token of -1 or none, or a robot not seen"
+        raise InputError("; ".join([cause, *data.notes[-MAX_ROBOTS:]]))
     return data
 
 

@@ -11,7 +11,7 @@ from lab_common.poses.floor import on_floor, up_axis
 from lab_common.poses.links import Floats
 from lab_common.room import Up
 from mdl_learner.recordings.dataset import MAX_DROPOUT, MAX_SILENCE
-from mdl_learner.recordings.dropouts import failures
+from mdl_learner.recordings.dropouts import failures, possible
 from mdl_learner.recordings.timing import MIN_RATE, PERIOD, Sampling, sample
 
 SNAP = 0.1 * PERIOD  # a sighting this near to a reading is taken as it is, and not interpolated
@@ -64,6 +64,7 @@ def alternates(times: Floats, points: Floats) -> bool:
     turn = round(len(times) / (np.count_nonzero(np.diff(times)) + 1))
     if not 1 < turn < len(times):
         return False
+    points = possible(points)
     near, far = (
         np.median(np.nan_to_num(np.abs(points[lag:] - points[:-lag]).sum(axis=1))) for lag in (turn, 1)
     )
@@ -79,6 +80,7 @@ def follow(
     sampling: Sampling | None = None,
 ) -> Followed:
     """The robots' positions at 5 Hz, or at the readings of `sampling`. See `sample` for the arguments."""
+    tracks = {robot: track._replace(points=possible(track.points)) for robot, track in tracks.items()}
     solid = [track.points for track in tracks.values() if track.points.shape[1] == 3]
     up = (up_axis(solid) or default_up) if len(solid) == len(tracks) > 0 else "z"
     notes = ["y is up, so the floor's x and y are the recording's x and -z"] if up == "y" else []
