@@ -31,7 +31,7 @@ setup(
         "numba>=0.59",
         "numpy>=1.26",
         "opencv-python-headless>=4.8",
-        "pandas>=2.1",  # only for dates in tables
+        "pandas>=2.1,<3.1",  # for dates in tables; 3.1 drops NumPy 1.26
         "pydantic>=2.7",
         "pygraphviz>=2.0",  # its wheels carry Graphviz
         "pyparsing>=3.1",
