@@ -87,13 +87,13 @@ FORMATS = [  # name, suffix, with positions, peer
 def measure(folder, sizes):
     for name, suffix, poses, peer in FORMATS:
         for readings in sizes:
-            path = folder / f"recording{suffix}"
+            path = folder / f"{name} {readings}{suffix}"
             run(sys.executable, "-c", MAKE, path, readings, poses)
             ours = min(run(*LAB, "inspect", path) for _ in range(2))
             theirs = ""
             if peer and importlib.util.find_spec(peer[0]):
-                seconds = run(sys.executable, "-c", peer[1], path).seconds
-                theirs = f"{peer[0]}: {seconds:.2f} s ({seconds / ours.seconds:.1f}x)"
+                seconds = run(sys.executable, "-c", peer[1], path).cpu_seconds
+                theirs = f"{peer[0]}: {seconds:.2f} s ({seconds / ours.cpu_seconds:.1f}x)"
             yield (
                 name,
                 f"{readings:,}",
@@ -132,7 +132,7 @@ def main():
             header = ("`/tf` messages", "`inspect`", "CPU", "Memory", "CPU of `rosbags`")
             print_table(header, measure_tf(Path(folder), sizes))
         else:
-            header = ("Input", "Readings", "`inspect`", "CPU", "Memory", "Peer")
+            header = ("Input", "Readings", "`inspect`", "CPU", "Memory", "CPU of a peer")
             print_table(header, measure(Path(folder), sizes))
 
 

@@ -151,7 +151,8 @@ class PoseSensor(Sensor):
         parked = waits_for_motion(link, latest.interval) and link.topic not in self._deserted
         if latest.time < self._last_poll and not parked:
             return None
-        self.stamp = latest.stamp if latest.time == self._last_poll and not parked else self.stamp
+        if not parked:
+            self.stamp = latest.stamp
         point = locate(source.chain, lambda link: (np.zeros(1), self._links[link].values), np.zeros(1))[0]
         return point, now if parked else latest.time
 
@@ -173,16 +174,12 @@ class PoseSensor(Sensor):
         if self._refusal:
             return Level.ERROR, self._refusal
         if self._up not in (None, self._room.up):
-            return (
-                Level.ERROR,
-                f"has {self._up} up, not {self._room.up}; write `up: {self._up}` in the room file",
-            )
+            remedy = f"write `up: {self._up}` in the room file"
+            return Level.ERROR, f"has {self._up} up, not {self._room.up}; {remedy}"
         level, message = super()._state(now)
         if level == Level.OK and not 1 / OFF_PACE < self._pace < OFF_PACE:
-            return (
-                Level.WARN,
-                f"{message}, but its stamps run at {self._pace:.2g} times the bridge's clock; publish /clock",
-            )
+            level = Level.WARN
+            message += f", but its stamps run at {self._pace:.2g} times the bridge's clock; publish /clock"
         return level, f"{message}; {describe_choice(self.chosen)}" if self.chosen else message
 
     def _trouble(self, now: float, complaint: str) -> str:

@@ -59,16 +59,13 @@ def in_rows(
     return order[new], np.split(rows, np.cumsum([len(own) for own in times[:-1]], dtype=int))
 
 
-def alternates(times: Floats, points: Floats) -> bool:
-    """Whether rows that share a time are of several robots in turn, rather than of one on a coarse clock."""
-    turn = round(len(times) / (np.count_nonzero(np.diff(times)) + 1))
-    if not 1 < turn < len(times):
+def alternates(points: Floats, turn: int) -> bool:
+    """Whether sightings are of `turn` robots one after another, rather than of one."""
+    if not 1 < turn < len(points) / 4:
         return False
     points = possible(points)
-    near, far = (
-        np.median(np.nan_to_num(np.abs(points[lag:] - points[:-lag]).sum(axis=1))) for lag in (turn, 1)
-    )
-    return bool(far > 2 * near)
+    near, far = (np.median(np.nan_to_num(np.abs(points[n:] - points[:-n]).sum(axis=1))) for n in (turn, 1))
+    return bool(far > 3 * near)
 
 
 def follow(

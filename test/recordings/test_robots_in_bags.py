@@ -149,7 +149,8 @@ def test_a_source_that_publishes_on_motion_keeps_a_parked_robot(tmp_path, topic)
     def publish(robot, name, time, _):
         if time <= 10 or 20 < time <= 30:
             kind = "PoseWithCovarianceStamped" if topic == "amcl_pose" else "PoseStamped"
-            yield f"/{name}/{topic}", pose(kind, (time - 10 * (time > 20)) / 4, robot, stamp=time)
+            stamp = 1 if not time and topic == "amcl_pose" else 3600 + time  # latched an hour ago
+            yield f"/{name}/{topic}", pose(kind, (time - 10 * (time > 20)) / 4, robot, stamp=stamp)
 
     labels = [
         ("/behaviour/label", START + t, make("std_msgs/String", x)) for t, x in ((30, "idle"), (40, ""))
@@ -158,6 +159,14 @@ def test_a_source_that_publishes_on_motion_keeps_a_parked_robot(tmp_path, topic)
     (run,), (idle,) = data.runs, data.labelled
     assert run.positions[:200, 0, 0] == pytest.approx((TIMES.clip(0, 10) + TIMES.clip(20, 30) - 20) / 4)
     assert (idle.start, idle.end) == (150, 200)
+
+
+def test_two_robots_that_publish_the_same_frame_are_refused(tmp_path):
+    def publish(robot, name, time, place):
+        yield "/tf", tf(time + robot / 10, ("map", "base_link", *place, 0))
+
+    with pytest.raises(InputError, match="two robots seem to share tf frame base_link"):
+        read(bag_of(tmp_path, publish))
 
 
 def test_a_steady_source_that_ends_leaves_a_gap(tmp_path):

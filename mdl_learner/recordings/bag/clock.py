@@ -47,6 +47,7 @@ def laps(clock: Series | None, lead: Series, source: object) -> Iterator[Lap]:
     if clock is None or not _advances(clock.values, share=0):
         stamps = lead.values[:, 0]
         clock = Series(lead.times, lead.order, stamps if _advances(stamps) else lead.times)
+        clock = clock.only(slice(int(_is_latched(clock)), None))
     clock = clock.only(~strays(clock.values))
     jumps = np.flatnonzero((np.diff(clock.values) < -JUMP) | (np.diff(clock.times) < -JUMP)) + 1
     if len(jumps) > MAX_LAPS:
@@ -75,6 +76,13 @@ def strays(times: Floats) -> np.ndarray:
     stray = np.zeros(len(times), bool)
     stray[1:-1] = (before <= after) & ((own < before - JUMP) | (own > after + JUMP))
     return stray
+
+
+def _is_latched(clock: Series) -> bool:
+    """Whether the first message is from long before the recording, as AMCL's may be."""
+    own, recorded = np.diff(clock.values), np.diff(clock.times)
+    pace = own[1:].sum() / recorded[1:].sum() if recorded[1:].sum() > 0 else 1.0
+    return len(own) > 0 and pace > 0 and bool(own[0] > pace * recorded[0] + JUMP)
 
 
 def _advances(stamps: Floats, share: float = 0.25) -> bool:

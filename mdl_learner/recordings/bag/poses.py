@@ -16,7 +16,7 @@ from mdl_learner.recordings.bag.storage import Bag, Series
 from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.stream import Marks, Stream
 from mdl_learner.recordings.timing import TOLERANCE
-from mdl_learner.recordings.tracks import Followed, Track, follow, in_rows, reports_only_moves
+from mdl_learner.recordings.tracks import Followed, Track, alternates, follow, in_rows, reports_only_moves
 
 OFF_PACE = 0.05  # by which the robots' clock must differ from the recorder's to be worth a note
 
@@ -63,7 +63,7 @@ def _history(links: dict[Link, Series], lap: Lap, link: Link) -> tuple[Floats, F
     whole = links[link]
     part = whole.only(slice(-1, None)) if link.static else lap.part(whole)
     if not len(part.times):
-        part = whole.only(slice(max(whole.order.searchsorted(lap.orders[0]) - 1, 0), None)).only(slice(1))
+        part = whole.only(np.maximum(whole.order.searchsorted(lap.orders[:1]) - 1, 0))
     times = lap.times(part.times, part.values[:, 0])
     keep = ~strays(times)
     keep[keep] = rising(times[keep])
@@ -85,16 +85,17 @@ def _follow(
         or reports_only_moves(places, at)
         for link, at, places in zip(moving, own, points, strict=True)
     ]
+    for robot, places in zip(chosen, points, strict=True):
+        if alternates(places, turn=2):
+            raise InputError(f"{bag.path}: two robots seem to share {chosen[robot]}; give each its own names")
     # A latched pose has a stamp from before the recording, and a parked robot stays until that ends.
     start, end = lap.robots_time(np.array([min(times[0] for times in heard), bag.end()]))
     own = [np.maximum(at, start) if waiting else at for at, waiting in zip(own, waits, strict=True)]
     if last and all(waits):
         own.append(np.array([end]))
     firsts, rows = in_rows(own)
-    tracks, times = (
-        dict(zip(chosen, map(Track, rows, points, waits), strict=True)),
-        np.concatenate(own)[firsts],
-    )
+    tracks = dict(zip(chosen, map(Track, rows, points, waits), strict=True))
+    times = np.concatenate(own)[firsts]
     return follow(tracks, times, [], lambda row: f"{bag.path}: {times[row] - times[0]:.1f} s", up)
 
 

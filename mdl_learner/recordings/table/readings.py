@@ -36,7 +36,9 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     points = [np.column_stack([data.arrays.pop(i) * (sizes[i] or usual or 1) for i in own]) for own in axes]
     if long:
         chosen, tracks = _by_robot(path, data, points[0], options)
-    elif len(points) == 1 and alternates(data.arrays["time"], points[0]):
+    elif len(points) == 1 and alternates(
+        points[0], round(len(points[0]) / len(np.unique(data.arrays["time"])))
+    ):
         raise InputError(f"{path}: its rows are of several robots; call the column that names them robot")
     else:
         waits = [source.rank is Rank.ON_MOTION for source in chosen.values()]
