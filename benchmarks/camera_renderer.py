@@ -2,9 +2,11 @@
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -15,7 +17,9 @@ from cospal_agent.robot.camera.tags import Tags, pattern
 from cospal_agent.robot.geometry import Geometry, rectangle
 from cospal_agent.robot.perception import STEP, nearest_orientation
 from cospal_agent.robot.settings import TableSettings
-from cospal_agent.robot.shapes import SHAPES
+from cospal_agent.robot.shapes import PLAY, SHAPES
+
+T = TypeVar("T")
 
 TABLE = TableSettings()
 FINE = 4  # a tag is drawn this many times too large, and then shrunk
@@ -89,33 +93,38 @@ def random_shot(rng: np.random.Generator) -> Shot:
     )
 
 
-def random_board(rng: np.random.Generator, shape: tuple[int, int, int] = (3, 8, 5)) -> Board:
-    """Six holes and eight pieces: in holes, on holes, on the board and in stacks, at any orientation."""
-    columns = [tuple(map(int, divmod(n, shape[1]))) for n in rng.permutation(shape[0] * shape[1])]
+def random_board(rng: np.random.Generator) -> Board:
+    """Six holes and eight pieces, six of which fit a hole, on 3 x 8 x 5 cells."""
+    columns, kinds = _shuffled(Board().columns(), rng), [str(kind) for kind in rng.choice(list(SHAPES), 8)]
+    holes = [
+        Hole(kind, column, _orientation(kind, rng)) for kind, column in zip(kinds[:6], columns, strict=False)
+    ]
+    pieces = [Piece(kind, (*column, 1)) for kind, column in zip(kinds, columns, strict=False)]
+    return scattered(Board(holes=tuple(holes), pieces=tuple(pieces)), rng)
 
-    def turned(kind: str) -> int:
-        return nearest_orientation(rng.integers(ORIENTATIONS) * STEP, TABLE.symmetry(kind))[0]
 
-    kinds = [str(kind) for kind in rng.choice(list(SHAPES), 8)]
-    holes = [Hole(kind, column, turned(kind)) for kind, column in zip(kinds[:6], columns, strict=False)]
-    board = Board(shape, tuple(holes))
-    for number, kind in enumerate(kinds):
-        piece, column = Piece(kind, (0, 0, 0), turned(kind)), columns[rng.integers(10)]
-        if number < len(holes) and rng.random() < 0.4:
-            piece, column = replace(piece, orientation=holes[number].orientation), holes[number].cell
-        if not board.is_full(column):
-            sinks = column not in board.tops and fits(piece, board.hole_at.get(column))
-            piece = replace(piece, cell=(*column, 0 if sinks else board.height(column) + 1))
-            board = replace(board, pieces=(*board.pieces, piece))
+def scattered(board: Board, rng: np.random.Generator) -> Board:
+    """Its pieces in holes, on holes, on the board and in stacks, at any orientation."""
+    columns = [*board.hole_at, *_shuffled(board.columns(), rng)[:4]]
+    pieces, board = board.pieces, replace(board, pieces=())
+    for piece in _shuffled(pieces, rng):
+        piece = replace(piece, orientation=_orientation(piece.kind, rng))
+        column = _shuffled([column for column in columns if not board.is_full(column)], rng)[0]
+        own = [hole for hole in board.holes if hole.kind == piece.kind and hole.cell not in board.tops]
+        if own and rng.random() < 0.4:
+            piece, column = replace(piece, orientation=own[0].orientation), own[0].cell
+        sinks = column not in board.tops and fits(piece, board.hole_at.get(column))
+        piece = replace(piece, cell=(*column, 0 if sinks else board.height(column) + 1))
+        board = replace(board, pieces=(*board.pieces, piece))
     return board
 
 
-def lay_out(board: Board, rng: np.random.Generator, sloppiness: float = 0.003) -> Poses:
-    """The pieces as a hand leaves them: up to `sloppiness` off centre, or in a hole, within its play."""
+def lay_out(board: Board, rng: np.random.Generator, in_holes: float = PLAY) -> Poses:
+    """The pieces as a hand leaves them: up to 3 mm off centre, or less `in_holes`, and as much twisted."""
     geometry, poses = Geometry(board.shape, TABLE), {}
     for piece in board.pieces:
         x, y, layer = piece.cell
-        loose = min(sloppiness, geometry.play) if layer == 0 else sloppiness
+        loose = in_holes if layer == 0 else 0.003
         at = complex(x, y) * TABLE.pitch + cmath.rect(rng.uniform(0, loose), rng.uniform(0, math.tau))
         yaw = piece.orientation * STEP + rng.uniform(-loose, loose) * 15
         poses[piece.name] = (at.real, at.imag, geometry.top(layer, (x, y, 0) in board.piece_at), yaw)
@@ -161,6 +170,14 @@ def expose(scene: np.ndarray, shot: Shot, rng: np.random.Generator) -> np.ndarra
     if shot.jpeg:
         grey = cv2.imdecode(cv2.imencode(".jpg", grey, (cv2.IMWRITE_JPEG_QUALITY, shot.jpeg))[1], 0)
     return grey
+
+
+def _shuffled(things: Sequence[T], rng: np.random.Generator) -> list[T]:
+    return [things[n] for n in rng.permutation(len(things))]
+
+
+def _orientation(kind: str, rng: np.random.Generator) -> int:
+    return nearest_orientation(rng.integers(ORIENTATIONS) * STEP, TABLE.symmetry(kind))[0]
 
 
 @lru_cache(maxsize=1)

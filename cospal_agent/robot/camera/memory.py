@@ -12,10 +12,15 @@ from cospal_agent.robot.geometry import Geometry
 from cospal_agent.robot.perception import LostPiece, Perception, Pieces, Seen, Unseen, wrapped
 from cospal_agent.robot.settings import TableSettings, TrackerSettings
 from cospal_agent.world import HardwareFault
+from lab_common.health import Health, Level
 
 LOOKS = 3  # frames in which a piece is sought, before the arm is asked to move
 DOUBTFUL_LOOKS = 10  # for a piece that is in sight but in doubt, since the camera averages its frames
 LATE_AFTER = 5.0  # seconds, beyond the time in which the camera goes stale, to wait for a new frame
+
+
+class Astray(Unseen, LostPiece):
+    """A piece seems to be in no cell. The arm's shadow may make it seem so, so the arm first moves away."""
 
 
 class CameraMemory(Perception):
@@ -29,6 +34,7 @@ class CameraMemory(Perception):
         self._names = [piece.name for piece in board.pieces]
         self._lock = threading.RLock()
         self._view = View(stamp=-math.inf)
+        self._place: tuple[float, float, float] | None = None  # the camera's, when it was last known
         self._known: dict[str, Seen] = {}  # replaced, never changed: callers keep what they were given
         self._held: str | None = None
         self._dropped: dict[str, Column] = {}  # where pieces were let go that have not been seen since
@@ -44,7 +50,7 @@ class CameraMemory(Perception):
             self._watched &= time.monotonic() - self._glanced <= self._settings.stale_after
             self._glanced = time.monotonic()
             if view.stamp != self._view.stamp:
-                self._view = view
+                self._view, self._place = view, view.camera or self._place
                 self._take_in(view)
             return self._known
 
@@ -68,13 +74,18 @@ class CameraMemory(Perception):
             self._await(math.nextafter(view.stamp, math.inf), check)
 
     def board(self) -> Board:
+        """From memory, so one poor frame does not lose it."""
         with self._lock:
             known = self.glance()
-            if self._view.trouble:
-                raise Unseen(self._view.trouble)
-            self._check_findings(math.inf)
             self._occlusion().check_complete(self._unknown(), self._dropped)
             return self.snap(known)
+
+    def health(self) -> Health:
+        health, view = super().health(), self._view
+        troubles = [found.trouble for name, found in view.pieces.items() if name != self._held]
+        if health.level == Level.OK and (trouble := view.trouble or max(troubles, default="")):
+            return Health(health.name, Level.WARN, trouble, health.values)
+        return health
 
     def noise(self) -> float:
         return self._view.noise
@@ -166,11 +177,12 @@ class CameraMemory(Perception):
         for name, found in self._view.pieces.items():
             is_settled = not found.pose and name in self._known and self._known[name].time >= since
             if found.trouble and name != self._held and not is_settled:
-                raise (LostPiece if found.lost else Unseen)(found.trouble)
+                raise (Astray if found.lost else Unseen)(found.trouble)
 
     def _unknown(self) -> list[str]:
         return [name for name in self._names if name not in self._known and name != self._held]
 
     def _occlusion(self) -> Occlusion:
-        assert self._view.camera  # a view without trouble has one
-        return Occlusion(self._board, self._geometry, self._known, self._view.camera, self.identify)
+        if not self._place:
+            raise Unseen(self._view.trouble)
+        return Occlusion(self._board, self._geometry, self._known, self._place, self.identify)
