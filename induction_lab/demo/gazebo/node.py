@@ -48,7 +48,7 @@ class GazeboLab:
             self._processes = stack.enter_context(closing(Processes(folder)))
             bridge = {"board": self._board, **self._bridge}
             if self._camera_seed is not None:
-                bridge |= {"board_camera": True, "camera_seed": self._camera_seed, "poses": False}
+                bridge = {"board_camera": True, "camera_seed": self._camera_seed, "poses": False, **bridge}
                 tracker = settings.tracker.model_copy(update={"source": "camera", "board_pose": None})
                 settings = settings.model_copy(update={"tracker": tracker})
                 self._processes.start(
