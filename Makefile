@@ -39,7 +39,7 @@ lint: $(VENV)/.test
 	$(BIN)/mypy
 
 gazebo: .gazebo/.ready
-	$(WITHOUT_ROS) .gazebo/bin/python -m induction_lab.demo.gazebo config/gazebo.yaml config/gazebo_board.yaml
+	$(WITHOUT_ROS) .gazebo/bin/python -m induction_lab.demo.gazebo config/gazebo.yaml config/turned_board.yaml
 
 test-gazebo: $(ACTIONS)/.ready
 	$(WITHOUT_ROS) PYTHONPATH=$(ACTIONS)/python LD_LIBRARY_PATH=$(ACTIONS)/lib \

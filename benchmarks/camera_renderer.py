@@ -21,7 +21,7 @@ from cospal_agent.robot.shapes import PLAY, SHAPES
 
 T = TypeVar("T")
 
-TABLE = TableSettings()
+TABLE = TableSettings()  # another may differ in its heights, but not in its pitch
 FINE = 4  # a tag is drawn this many times too large, and then shrunk
 PAPER, INK, WOOD, SHADE, BENCH = 0.85, 0.06, 0.5, 0.08, 0.35  # shares of the light that each reflects
 
@@ -119,9 +119,11 @@ def scattered(board: Board, rng: np.random.Generator) -> Board:
     return board
 
 
-def lay_out(board: Board, rng: np.random.Generator, in_holes: float = PLAY) -> Poses:
+def lay_out(
+    board: Board, rng: np.random.Generator, table: TableSettings = TABLE, in_holes: float = PLAY
+) -> Poses:
     """The pieces as a hand leaves them: up to 3 mm off centre, or less `in_holes`, and as much twisted."""
-    geometry, poses = Geometry(board.shape, TABLE), {}
+    geometry, poses = Geometry(board.shape, table), {}
     for piece in board.pieces:
         x, y, layer = piece.cell
         loose = in_holes if layer == 0 else 0.003
@@ -131,9 +133,11 @@ def lay_out(board: Board, rng: np.random.Generator, in_holes: float = PLAY) -> P
     return poses
 
 
-def draw(board: Board, poses: Poses, shot: Shot, arm: list[complex] | None = None) -> np.ndarray:
+def draw(
+    board: Board, poses: Poses, shot: Shot, table: TableSettings = TABLE, arm: list[complex] | None = None
+) -> np.ndarray:
     """How much light each pixel reflects. `arm` is the outline of something 0.2 m above the board."""
-    geometry = Geometry(board.shape, TABLE)
+    geometry = Geometry(board.shape, table)
     tags, scene = Tags(board, geometry), _bare(replace(board, pieces=()), shot).copy()
 
     def prism(outline: list[complex], bottom: float, top: float, shade: float) -> None:
@@ -148,7 +152,7 @@ def draw(board: Board, poses: Poses, shot: Shot, arm: list[complex] | None = Non
             [complex(x, y) + corner * cmath.rect(1, yaw) for corner in outline]
             for outline in (geometry.outline(piece.kind), rectangle(0, geometry.knob, geometry.knob))
         )
-        bottom, shade = top - TABLE.piece_height, 0.1 + 0.12 * list(SHAPES).index(piece.kind)
+        bottom, shade = top - table.piece_height, 0.1 + 0.12 * list(SHAPES).index(piece.kind)
         prism(plate, max(0, bottom), bottom + geometry.plate, shade)
         prism(knob, bottom + geometry.plate, top, shade)
         _stick(scene, tags.of_piece[piece.name], shot.project(knob, top))

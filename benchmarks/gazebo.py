@@ -1,32 +1,52 @@
-"""The arm in Gazebo: `python -m benchmarks.gazebo [speed] [moves] [curious] [bootstrap] [picture]`.
+"""The arm and the camera in Gazebo: `python -m benchmarks.gazebo [speed] [moves] [boards] [picture]`.
 
-The grid world's rules choose and score moves here; neither the physical world nor the agent sees them.
+The grid world's rules choose and score moves here; the physical world does not see them. `make gazebo` prints
+the figures for learning.
 """
 
 import argparse
 import sys
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from itertools import product
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
+import psutil
 from sensor_msgs.msg import Image
 
+from benchmarks.camera import Score
 from benchmarks.common import print_table
-from benchmarks.gazebo_lab import Clocks, GazeboLab
-from cospal_agent import Agent
-from cospal_agent.games.sorter.board import Board, ends
+from benchmarks.gazebo_boards import scenes
+from cospal_agent.games.sorter.board import Board, Move, ends
 from cospal_agent.grid_world import GridWorld
-from cospal_agent.solving import solve
-from cospal_agent.world import BoardReset, Move
+from cospal_agent.world import BoardReset
+from induction_lab.demo.gazebo.node import GazeboLab
 
+CONFIG = Path(__file__).parents[1] / "config"
+BOARD = CONFIG / "gazebo_board.yaml"
 PICTURE = Path(__file__).parents[1] / "docs" / "images" / "gazebo.png"
 SPEED = 8  # the real-time factor asked for; two cores do not reach it
 PLACES = ("on the board", "on a piece", "on a wrong hole", "on a turned hole", "into its hole")
-PACE = ("Real-time factor", "By CPU time")
+
+
+class Clocks(NamedTuple):
+    simulated: float
+    wall: float
+    cpu: float  # of Gazebo and every node together
+
+    @classmethod
+    def of(cls, lab: GazeboLab) -> "Clocks":
+        simulated = float(lab.status()["simulated seconds"])
+        processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+        return cls(simulated, time.monotonic(), sum(sum(each.cpu_times()[:2]) for each in processes))
+
+
+def gazebo_lab(camera_seed: int | None = None, **bridge: object) -> GazeboLab:
+    return GazeboLab(CONFIG / "gazebo.yaml", BOARD, camera_seed, **{"speed": SPEED, **bridge})
 
 
 def place_of(board: Board, move: Move) -> str:
@@ -55,97 +75,50 @@ def legal_moves(lab: GazeboLab, rng: Random) -> Iterator[tuple[str, bool]]:
             yield place, False
 
 
-def fresh_move(rng: Random, board: Board, allowed: set[Move], number: int) -> Move:
-    """Every other move is predicted legal. Half of the rest are near misses: a piece, to about a surface."""
-    if number % 2 == 0 and allowed:
-        return rng.choice(sorted(allowed))
-    cells = list(product(*map(range, board.shape)))
-    sources, targets = cells, cells
-    if number % 4 == 1:
-        sources = list(board.piece_at)
-        targets = [cell for cell in cells if 0 <= cell[2] - board.height(cell[:2]) <= 2]
-    return rng.choice([(*a, *b) for a, b in product(sources, targets) if (*a, *b) not in allowed])
-
-
-def pace(spent: Clocks) -> tuple[str, str]:
-    return f"{spent.simulated / spent.wall:.1f}", f"{spent.simulated / spent.cpu:.1f}"
-
-
 def harm(lab: GazeboLab) -> tuple[str, str]:
-    report = lab.report()
-    return report["gripper contacts with the board"], report["resets"]
+    status = lab.status()
+    return status["gripper contacts with the board"], status["resets"]
 
 
-def speed(seed: int) -> None:
+def speed(arguments: argparse.Namespace) -> None:
     began = time.monotonic()
-    with GazeboLab(speed=SPEED) as lab:
-        start_up, start, count = time.monotonic() - began, lab.clocks(), 0
-        for _ in legal_moves(lab, Random(seed)):
+    with gazebo_lab(arguments.seed) as lab:
+        start_up, start, count = time.monotonic() - began, Clocks.of(lab), 0
+        for _ in legal_moves(lab, Random(arguments.seed)):
             count += 1
-            if time.monotonic() > start.wall + 45:
+            if time.monotonic() > start.wall + 30:
                 break
-        spent = lab.clocks().since(start)
-    header = (*PACE, "Simulated seconds a move", "Moves a minute", "Start-up, s")
-    row = (*pace(spent), f"{spent.simulated / count:.1f}", round(60 * count / spent.wall), f"{start_up:.1f}")
-    print_table(header, [row])
+        simulated, wall, cpu = (now - then for now, then in zip(Clocks.of(lab), start, strict=True))
+    header = ("Real-time factor", "By CPU time", "Simulated seconds a move", "Moves a minute", "Start-up, s")
+    figures = (simulated / wall, simulated / cpu, simulated / count, 60 * count / wall, start_up)
+    print_table(header, [[f"{figure:.1f}" for figure in figures]])
 
 
-def moves(seed: int) -> None:
-    with GazeboLab(speed=SPEED) as lab:
-        outcomes = Counter(
-            outcome for _, outcome in zip(range(100), legal_moves(lab, Random(seed)), strict=False)
-        )
+def moves(arguments: argparse.Namespace) -> None:
+    with gazebo_lab(arguments.seed) as lab:
+        outcomes = Counter(islice(legal_moves(lab, Random(arguments.seed)), arguments.count))
         cells = [
             f"{outcomes[place, True]} of {outcomes[place, True] + outcomes[place, False]}" for place in PLACES
         ]
-        total = f"{sum(outcomes[place, True] for place in PLACES)} of 100"
+        total = f"{sum(outcomes[place, True] for place in PLACES)} of {arguments.count}"
         header = ("All", *map(str.capitalize, PLACES), "Board contacts", "Pieces lost")
         print_table(header, [(total, *cells, *harm(lab))])
 
 
-def learn(strategy: str, seed: int) -> None:
-    rng = Random(seed)
-    with GazeboLab(seed=seed, speed=SPEED) as lab:
-        world, start = lab.world, lab.clocks()
-        agent = Agent(world, strategy, seed)
-        tried, agreed, last_surprise = 0, 0, 0
-        while tried < 300 and not agent.finished:
-            tried += 1
-            with suppress(BoardReset):
-                trial = agent.step()
-                last_surprise = tried if trial.predicted != trial.legal else last_surprise
-                print(f"{strategy} {tried}: {trial.move} {trial.legal}", file=sys.stderr)
-        theory, right = agent.theory, Counter[bool]()
-        for number in range(100):
-            board = world.board
-            allowed = theory.legal_moves(board)
-            move = fresh_move(rng, board, allowed, number)
-            with suppress(BoardReset):
-                legal = world.attempt(move)
-                right[move in allowed] += legal == (move in allowed)
-                agreed += legal == (move in GridWorld(board).legal_moves())
-        solution = solve(world, agent)
-        spent = lab.clocks().since(start)
-        row = {
-            "Strategy": f"`{strategy}`",
-            "Attempts": tried,
-            "Last surprise": last_surprise,
-            "Predicted, of 100": f"{right.total()} ({right[True]} legal, {right[False]} illegal)",
-            "Physics agrees with the grid": f"{agreed} of 100",
-            "`solve`": f"{len(solution.inserted)} of {len(board.pieces)} in {len(solution.steps)} moves",
-            **dict(zip(("Board contacts", "Pieces lost", *PACE), (*harm(lab), *pace(spent)), strict=True)),
-            "Simulated minutes": f"{spent.simulated / 60:.0f}",
-        }
-    print(theory.to_prolog(), file=sys.stderr)
-    print_table(list(row), [list(row.values())])
+def boards(arguments: argparse.Namespace) -> None:
+    score = Score()
+    with closing(scenes(Board.load(BOARD), arguments.seed)) as rendered:
+        for scene in islice(rendered, arguments.count):
+            score.read(*scene)
+    score.print()
 
 
-def picture(_seed: int) -> None:
+def picture(_arguments: argparse.Namespace) -> None:
     """The arm in the middle of a move."""
     import PIL.Image
 
     images: list[Image] = []
-    with GazeboLab(camera=True) as lab:
+    with gazebo_lab(camera=True, speed=1) as lab:
         lab.node.create_subscription(Image, "gazebo_bridge/image", images.append, 1)
         lab.world.attempt((0, 3, 1, 2, 5, 0))
         lab.world.attempt((2, 0, 1, 0, 1, 0))
@@ -156,21 +129,16 @@ def picture(_seed: int) -> None:
 
 
 def main() -> None:
-    parts: dict[str, Callable[[int], None]] = {
-        "speed": speed,
-        "moves": moves,
-        "curious": lambda seed: learn("curious", seed),
-        "bootstrap": lambda seed: learn("bootstrap", seed),
-        "picture": picture,
-    }
+    parts = {part.__name__: part for part in (speed, moves, boards, picture)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="|".join(parts), help="by default, all but the picture")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=1, help="0 was used for tuning")
+    parser.add_argument("--count", type=int, default=100, help="of the moves, and of the boards")
     arguments = parser.parse_args()
     for part in arguments.parts or list(parts)[:-1]:
         if part not in parts:
             parser.error(f"no part is called {part}")
-        parts[part](arguments.seed)
+        parts[part](arguments)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import math
 import queue
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from benchmarks.camera_renderer import TABLE, Poses, expose, lay_out, random_shot, scattered
+from benchmarks.camera_renderer import Poses, expose, lay_out, random_shot, scattered
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.camera.alignment import LINEAR
 from cospal_agent.robot.camera.lens import Lens
@@ -23,8 +23,8 @@ from cospal_agent.robot.gazebo.simulator import Simulator
 SETTLE = 0.1  # simulated seconds
 
 
-def scenes(board: Board, seed: int) -> Iterator[tuple[Board, Poses, Lens, Iterator[np.ndarray]]]:
-    """Gazebo gives the shapes and their shadows. Light, blur and noise are then varied as in the quick one."""
+def scenes(board: Board, seed: int) -> Generator[tuple[Board, Poses, Lens, Iterator[np.ndarray]], None, None]:
+    """Gazebo gives the shapes and shadows. Light, blur and noise are then varied as in the quick one."""
     rng, frames = np.random.default_rng(seed), queue.Queue[tuple[float, bytes]]()
     lens = Lens.from_info(cameras.intrinsics(), [], "")
     with closing(Simulator(board, GazeboSettings(board_camera=True))) as gazebo:

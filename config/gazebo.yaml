@@ -15,6 +15,7 @@
     motion:
       board_pose: [0.4, -0.315, 0.03, 0.0]
       speed: 0.8
+      carry_speed: 0.25  # in steps of 4 ms a held piece creeps, by up to 3 mm for each m/s, unseen by a camera
       clearance: 0.01
       margin: 0.5  # takes in where the arm starts, however small the board
       reset_service: gazebo_bridge/reset

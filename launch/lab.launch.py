@@ -1,5 +1,8 @@
 """The whole lab on real devices: sensor bridge, learner, agent and live page."""
 
+from pathlib import Path
+
+import yaml
 from launch import LaunchDescription
 from launch_ros.actions import Node
 
@@ -18,8 +21,25 @@ def nodes(lab: Lab) -> list[Node]:
         lab.node("sensor_bridge", [lab.file("bridge_config")], bridge),
         lab.learner(),
         lab.node("cospal_agent", [lab.file("agent_config")], agent),
+        *camera(lab),
         *lab.page(),
     ]
+
+
+def camera(lab: Lab) -> list[Node]:
+    file = lab.file("agent_config")
+    given = {"config": file, "board": lab.values["board"], "image_topic": lab.values["image_topic"]}
+    return (
+        [lab.node("board_camera", [file], given)]
+        if wants_camera(yaml.safe_load(Path(file).read_bytes()))
+        else []
+    )
+
+
+def wants_camera(values: object, name: str = "") -> bool:
+    if isinstance(values, dict):
+        return any(wants_camera(value, f"{name}.{key}") for key, value in values.items())
+    return name.endswith(".tracker.source") and values == "camera"
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -29,6 +49,7 @@ def generate_launch_description() -> LaunchDescription:
         "bridge_config": (config("sensor_bridge.yaml"), "The sensor bridge's parameter file."),
         "strategy": ("", "How the agent explores: curious, bootstrap or passive."),
         "board": ("", "The sorter's YAML file."),
+        "image_topic": ("", "The camera's Image topic, if agent_config has tracker.source: camera."),
         "agent_config": (config("cospal_agent.yaml"), "The agent's parameter file, which chooses the arm."),
     }
     return describe_launch(arguments, nodes)

@@ -34,15 +34,22 @@ def sorter(lab: Lab, folder: str) -> list[Node]:
     if world == "grid":
         return [lab.node("cospal_agent", [config("cospal_agent.yaml")], agent)]
     board = {"board": values["board"] or config("gazebo_board.yaml")}
+    file, bridge, camera = config("gazebo.yaml"), board | {"window": values["window"]}, []
+    if lab.choice("tracker", ("poses", "camera")) == "camera":
+        bridge |= {"board_camera": "true", "poses": "false"}
+        agent |= {"tracker.source": "camera"}
+        camera = [lab.node("board_camera", [], board | {"config": file})]
     return [
-        lab.node("gazebo_bridge", [config("gazebo.yaml")], board | {"window": values["window"]}),
-        lab.node("cospal_agent", [config("gazebo.yaml")], agent | board),
+        lab.node("gazebo_bridge", [file], bridge),
+        *camera,
+        lab.node("cospal_agent", [file], agent | board),
     ]
 
 
 def generate_launch_description() -> LaunchDescription:
     arguments = {
         "sorter": ("gazebo", "gazebo, or grid to do without physics."),
+        "tracker": ("poses", "What the agent sees by in Gazebo: poses, or camera."),
         "window": ("false", "Whether Gazebo opens its window."),
         "strategy": ("", "How the agent explores: curious, bootstrap or passive."),
         "board": ("", "The sorter's YAML file."),

@@ -5,6 +5,7 @@ from copy import copy
 
 from cospal_agent.robot.arm import Arm, Check, CheckedArm, PointPreview, Pose, Preview
 from cospal_agent.robot.perception import Pieces
+from cospal_agent.robot.settings import MotionSettings
 from cospal_agent.robot.stepping import NextMove, SingleStep
 from cospal_agent.robot.surroundings import Surroundings
 from cospal_agent.world import NeedsOperator
@@ -15,9 +16,11 @@ JOGGED = 0.003  # metres; an arm that is further than this from where a move was
 class Hand:
     """An imagined hand refuses what the real one would, and moves nothing."""
 
-    def __init__(self, arm: Arm, surroundings: Surroundings, speed: float, single_step: SingleStep) -> None:
+    def __init__(
+        self, arm: Arm, surroundings: Surroundings, motion: MotionSettings, single_step: SingleStep
+    ) -> None:
         self.surroundings = surroundings
-        self._arm, self._speed, self._single_step = arm, speed, single_step
+        self._arm, self._motion, self._single_step = arm, motion, single_step
         self._checked = arm if isinstance(arm, CheckedArm) else None
         self._imagined: Preview | None = None
         self._is_closed = False
@@ -60,7 +63,8 @@ class Hand:
             self._offer(NextMove(surroundings.describe(start, shown), start, shown), check)
         if self._checked:
             self._checked.avoid(obstacles)
-        self._arm.move(target, self._speed, check)
+        slower = self._motion.carry_speed if self._is_closed else None
+        self._arm.move(target, min(self._motion.speed, slower or math.inf), check)
 
     def grip(self, closed: bool, check: Check) -> None:
         if self.is_real:

@@ -96,6 +96,7 @@ class MotionSettings(Settings):
         "x, y, z in m, then yaw in degrees. Required",
     )
     speed: float = Field(default=0.1, gt=0, le=2, description="Top speed of the gripper, m/s")
+    carry_speed: float | None = Field(default=None, gt=0, description="A lower top speed with a piece, m/s")
     clearance: float = Field(
         default=0.02, ge=0.005, description="Gap kept above whatever the gripper passes, m"
     )

@@ -44,7 +44,7 @@ class PhysicalWorld:
         self._halted.set()
         self._perception = perception
         self.single_step = SingleStep(settings.motion.single_step)
-        self._hand = Hand(arm, Surroundings(board.shape, settings), settings.motion.speed, self.single_step)
+        self._hand = Hand(arm, Surroundings(board.shape, settings), settings.motion, self.single_step)
         self._handler = Handler(board, self._hand, self._perception, settings, self._may_move)
         self._holes = replace(board, pieces=())
         self._before_move: Board | None = None

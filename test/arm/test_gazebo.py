@@ -2,9 +2,12 @@
 
 import json
 import math
+import os
+import pty
 import signal
 import subprocess
 import sys
+import termios
 from collections import Counter
 from itertools import islice
 from random import Random
@@ -21,15 +24,17 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
-from benchmarks.gazebo import PLACES, SPEED, harm, legal_moves
-from benchmarks.gazebo_lab import BOARD, CONFIG, GazeboLab
+from benchmarks.gazebo import BOARD, CONFIG, PLACES, SPEED, gazebo_lab, harm, legal_moves
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.robot.arm import Pose
+from cospal_agent.robot.parameter_file import read_parameters
+from cospal_agent.robot.ros.arm_world import connect
 from cospal_agent.running.trial_log import read_log
 from cospal_agent.world import BoardReset, HardwareFault
 from lab_common.node import LATCHED
+from test.ros_harness import Process
 
 pytestmark = [pytest.mark.gazebo, pytest.mark.timeout(1200)]
 
@@ -38,6 +43,10 @@ SMALL_BOARD = """
 shape: [2, 3, 3]
 holes: [{kind: star, cell: [0, 0], orientation: 1}, {kind: triangle, cell: [1, 2], orientation: 7}]
 pieces: [{kind: star, cell: [1, 1, 1], orientation: 5}, {kind: triangle, cell: [1, 1, 2], orientation: 7}]
+"""
+FLAT_BOARD = """
+shape: [2, 3, 3]
+pieces: [{kind: star, cell: [0, 0, 1], orientation: 1}, {kind: bar, cell: [1, 2, 1], orientation: 3}]
 """
 
 
@@ -54,22 +63,28 @@ def test_illegal_moves_are_harmless_and_gravity_answers():
         ((1, 4, 0, 0, 0, 1), False, (1, 5, 4)),  # the floor, beside that stack
         ((1, 5, 4, 2, 0, 4), False, (2, 0, 1)),  # into the air
     ]
-    with GazeboLab(speed=SPEED) as lab:
+    with gazebo_lab() as lab:
         assert lab.world.board == Board.load(BOARD)
         for move, legal, cell in cases:
             assert (lab.world.attempt(move), lab.world.board.pieces[0].cell) == (legal, cell), move
         assert harm(lab) == ("0", "0")
 
 
-def test_random_legal_moves_succeed():
-    with GazeboLab(speed=SPEED) as lab:
-        outcomes = Counter(islice(legal_moves(lab, Random(1)), 25))
+def test_random_legal_moves_succeed_from_the_camera_alone_before_and_after_a_knock():
+    with gazebo_lab(camera_seed=1) as lab:
+        assert lab.world.board == Board.load(BOARD)
+        assert not lab.node.count_publishers("pieces/bar_1/pose")
+        moves, place = legal_moves(lab, Random(1)), lab.status("board_camera")["camera, m"]
+        outcomes = Counter(islice(moves, 13))
+        lab.call("knock")
+        outcomes.update(islice(moves, 12))
+        assert lab.status("board_camera")["camera, m"] != place
         assert set(outcomes) == {(place, True) for place in PLACES}
         assert harm(lab) == ("0", "0")
 
 
 def test_a_lost_piece_resets_the_board_and_a_touch_is_counted():
-    with GazeboLab(speed=SPEED) as lab:
+    with gazebo_lab() as lab:
         arm, unchecked = lab.world._arm, lambda: None  # the arm alone, past the world's guards
         over = Pose(0.58, -0.315, 0.15)
         for pose, closed in (
@@ -95,7 +110,9 @@ def test_the_agents_node_learns_from_nothing_and_solves(ros, tmp_path):
     board, log = tmp_path / "board.yaml", tmp_path / "trials.jsonl"
     board.write_text(SMALL_BOARD)
     given = yaml.safe_load((CONFIG / "gazebo.yaml").read_text())["/**/cospal_agent"]["ros__parameters"]
-    bridge = ros.start(BRIDGE, {"board": board, "speed": SPEED})
+    given["tracker"]["source"] = "camera"
+    bridge = ros.start(BRIDGE, {"board": board, "speed": SPEED, "board_camera": True, "poses": False})
+    ros.start("cospal_agent.robot.camera", {"board": board, "config": CONFIG / "gazebo.yaml"})
     agent = ros.start("cospal_agent", {**given, "board": board, "log": log, "max_attempts": 70})
     progress = ros.listen(String, "cospal_agent/progress", LATCHED)
 
@@ -105,7 +122,8 @@ def test_the_agents_node_learns_from_nothing_and_solves(ros, tmp_path):
         assert last["state"] in states, last["message"]
         return last
 
-    ros.says("cospal_agent: tracker", "sees all 2 pieces")
+    ros.says("board_camera", "sees the board")
+    ros.says("cospal_agent: tracker", "star_1")  # it lies under the other
     ros.says("cospal_agent: arm", "connected")
     assert ros.trigger("cospal_agent/start").success
     assert ends_in("learned", "stopped")["rules"]
@@ -115,6 +133,42 @@ def test_the_agents_node_learns_from_nothing_and_solves(ros, tmp_path):
     values = {pair.key: pair.value for pair in ros.says("gazebo_bridge", "running").values}
     assert (values["gripper contacts with the board"], values["resets"]) == ("0", "0")
     agent.stop()
+    bridge.stop()
+
+
+def test_locate_finds_the_board_from_an_operators_keys(ros, tmp_path):
+    """The operator knows where the pieces are, but each touch misses by a millimetre or two."""
+    (board := tmp_path / "board.yaml").write_text(FLAT_BOARD)
+    config = yaml.safe_load((CONFIG / "gazebo.yaml").read_text())
+    given = config["/**/cospal_agent"]["ros__parameters"]
+    given |= {"board": str(board), "tracker": {"source": "camera", "stale_after": 10.0}}
+    truth = given["motion"].pop("board_pose")
+    (file := tmp_path / "arm.yaml").write_text(yaml.safe_dump(config))
+    bridge = ros.start(BRIDGE, {"board": board, "speed": SPEED, "board_camera": True, "poses": False})
+    ros.says("gazebo_bridge", "running")
+    arm, _ = connect(ros.node, read_parameters(file), Board.load(board), None)
+    arm.health()
+    keyboard, terminal = pty.openpty()
+    command = [sys.executable, "-m", "induction_lab", "locate", file, "--namespace", ros.namespace]
+    ros.processes.append(locate := Process(command, tmp_path / "locate.log", stdin=terminal))
+
+    def answer(request, *guided_to):
+        ros.wait(lambda: request in locate.output, request, timeout=300)
+        for place in guided_to:
+            arm.move(Pose(*place, arm.pose().yaw), 0.5, lambda: None)
+        ros.wait(lambda: not termios.tcgetattr(terminal)[3] & termios.ICANON, "locate to wait for a key")
+        os.write(keyboard, b"\r")
+
+    answer("The fingers will close")
+    answer("out of the camera's view", (0.3, 0.0, 0.2))
+    answer("the tag of star_1", (0.402, -0.314, 0.1), (0.402, -0.314, 0.0665))
+    answer("the tag of bar_1", (0.402, -0.314, 0.1), (0.491, -0.133, 0.1), (0.491, -0.133, 0.0665))
+    answer("Stand clear")
+    ros.wait(lambda: locate.poll() is not None, timeout=600)
+    assert locate.returncode == 0, locate.output
+    *place, yaw = read_parameters(file).motion.board_pose
+    assert place == pytest.approx(truth[:3], abs=0.0008)
+    assert yaw == pytest.approx(truth[3], abs=0.25)
     bridge.stop()
 
 
@@ -161,8 +215,17 @@ def test_gazebo_does_not_outlive_a_killed_bridge(ros):
 
 def test_the_demo_ends_by_itself(tmp_path):
     (tmp_path / "board.yaml").write_text(SMALL_BOARD)
-    arguments = [CONFIG / "gazebo.yaml", tmp_path / "board.yaml", "--attempts", "12", "--no-window"]
+    arguments = [
+        CONFIG / "gazebo.yaml",
+        tmp_path / "board.yaml",
+        "--attempts",
+        "8",
+        "--fresh",
+        "4",
+        "--no-window",
+    ]
     command = [sys.executable, "-m", "induction_lab.demo.gazebo", *arguments]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stderr
-    assert "pieces are in holes" in result.stdout
+    for line in ("of 4 fresh attempts", "pieces are in holes", "with the board: 0", "Pieces lost: 0"):
+        assert line in result.stdout

@@ -47,7 +47,7 @@ def test_only_node_modules_use_ros(imports):
     starters = {
         "lab_common.startup",
         "induction_lab.demo.story",
-        "induction_lab.demo.gazebo",
+        "induction_lab.demo.gazebo.__main__",
         "induction_lab.commands.camera",
     }
     assert ("lab_common.node", "rclpy") in imports

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import typer
 
+from cospal_agent.robot.camera.settings import CameraSettings
 from cospal_agent.robot.gazebo.settings import GazeboSettings
 from cospal_agent.running.settings import AgentSettings
 from induction_lab.cli import app
@@ -52,6 +53,7 @@ def test_the_page_of_commands_is_current():
         BridgeSettings,
         LearnerSettings,
         AgentSettings,
+        CameraSettings,
         GazeboSettings,
         PageSettings,
         ReplaySettings,

@@ -28,6 +28,7 @@ MISPLACED = 0.2  # of its side; a board's tag further than this from its place i
 SURE = 5.0  # standard deviations by which every other height must be ruled out
 LEAST_NOISE = 0.0006  # m; no printed tag is truer than this, however clean the picture
 FRAMES = 8  # that may be averaged for a piece that one frame leaves in doubt
+CHECK_LAYOUT = "check the board's shape, where they are stuck, and the camera's calibration"
 
 
 class Trace(NamedTuple):
@@ -93,7 +94,7 @@ class Reader:
         flat = np.column_stack([at.real, at.imag])
         agree = cv2.findHomography(towards, flat, cv2.RANSAC, MISPLACED * self.tags.side)[1].ravel() > 0
         if agree.mean() < 0.75:
-            raise Unseen("the board's tags are not laid out as its shape says, or the calibration is wrong")
+            raise Unseen(f"many of the board's tags are out of place: {CHECK_LAYOUT}")
         self._check_enough(anchors := [tag for tag, agrees in zip(anchors, agree, strict=True) if agrees])
         pose = CameraPose.fit(at[agree], towards[agree])
         traces = {}
@@ -101,7 +102,7 @@ class Reader:
             corners = pose.on_board(rays[tag])
             turn, shear = corners @ np.array([SQUARE.conj(), SQUARE]).T / (2 * self.tags.side)
             traces[tag] = Trace(corners.mean(), turn, shear, found[tag].misfit)
-        self._check_calibration([abs(traces[tag].centre - places[tag]) for tag in anchors], traces, anchors)
+        self._check_calibration([abs(traces[tag].centre - places[tag]) for tag in anchors], traces)
         return pose, traces
 
     def _check_enough(self, anchors: list[int]) -> None:
@@ -111,12 +112,9 @@ class Reader:
             if len(anchors) - max(Counter(axis).values()) < 2:
                 raise Unseen("the board's tags that can be read are nearly all in one row")
 
-    def _check_calibration(self, errors: list[float], traces: dict[int, Trace], anchors: list[int]) -> None:
+    def _check_calibration(self, errors: list[float], traces: dict[int, Trace]) -> None:
         if (error := math.sqrt(np.mean(np.square(errors)))) > NUDGE:
-            raise Unseen(
-                f"the board's tags are {error * 1000:.1f} mm from their places: "
-                "check them, and the camera's calibration"
-            )
+            raise Unseen(f"the board's tags are {error * 1000:.1f} mm out of place: {CHECK_LAYOUT}")
         if abs((size := self._noise(traces).size) - 1) > 0.05:
             raise Unseen(f"the tags are {size:.0%} of their size: print them at 100%, and check table.pitch")
 

@@ -40,6 +40,10 @@ SERVO_GAIN, SERVO_DAMPING = 2e5, 2400
 # The fingers are springs of limited force; held at a commanded speed, they would lose the piece.
 FINGER_GAIN, FINGER_DAMPING, FINGER_FORCE = 600, 15, 10
 FINGER = (0.016, 0.006, 0.05)
+# Four sprung studs stand for each finger's rubber. Two rigid faces that are not exactly parallel end up
+# touching at one point, about which a piece swings.
+PAD_PLACES = [(along, up) for along in (-0.006, 0.006) for up in (0.002, 0.009)]  # from the fingertip
+PAD_RADIUS, PAD_STIFFNESS, PAD_DAMPING = 0.002, 2000, 10
 
 STEEL, BLUE, DARK = (0.75, 0.77, 0.8), (0.3, 0.55, 0.8), (0.16, 0.17, 0.2)
 
@@ -137,6 +141,13 @@ def _finger(joint: str, side: int, parent: str, tool: np.ndarray) -> Iterator[El
     frame = tool @ shifted(0, side * (FINGERS_HOME[joint] + FINGER[1] / 2), TOOL_LENGTH - FINGER[2] / 2)
     yield tag("link", sdf.inertial(0.1, 1e-4), *_solid((), STEEL, FINGER), name=name, pose=_pose(frame))
     yield _joint("prismatic", joint, parent, name, (0, side, 0), FINGER_DAMPING)
+    for number, (along, up) in enumerate(PAD_PLACES):
+        pad, place = f"{name}_pad_{number}", shifted(along, -side * FINGER[1] / 2, FINGER[2] / 2 - up)
+        stud = sdf.collision("pad", (), tag("sphere", radius=PAD_RADIUS), friction=1.5)
+        yield tag("link", sdf.inertial(0.005, 1e-7), stud, name=pad, pose=_pose(frame @ place))
+        spring = tag("dynamics", damping=PAD_DAMPING, spring_stiffness=PAD_STIFFNESS)
+        axis = tag("axis", spring, xyz=(0, 1, 0))
+        yield sdf.typed("prismatic", tag("joint", axis, name=f"{pad}_joint", parent=name, child=pad))
 
 
 def _solid(pose: tuple[float, ...], colour: sdf.Colour, size: tuple[float, ...]) -> Iterator[Element]:

@@ -22,7 +22,9 @@ FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("unused", "
 def solids(board: Board, geometry: Geometry) -> Iterator[tuple[str, Manifold]]:
     """One piece of each kind, the whole board, and a large board again in tiles. Each stands on z = 0."""
     for kind in sorted({piece.kind for piece in board.pieces}):
-        knob = _prism([rectangle(0, geometry.knob, geometry.knob)], 0, geometry.table.piece_height)
+        knob = _prism(
+            [rectangle(0, geometry.knob, geometry.knob)], geometry.plate, geometry.table.piece_height
+        )
         yield f"piece_{kind}", _prism([geometry.outline(kind)], 0, geometry.plate) + knob
     top, pocket = FLOOR + geometry.table.hole_depth, geometry.knob + POCKET
     holes = _prism(map(geometry.hole, board.holes), FLOOR, 2 * top)

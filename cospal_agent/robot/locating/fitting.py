@@ -72,7 +72,7 @@ def refine(
     """
     motion = settings.motion.model_copy(update={"board_pose": rough})
     settings = settings.model_copy(update={"motion": motion})
-    hand = Hand(arm, Surroundings(board.shape, settings), motion.speed, SingleStep(False))
+    hand = Hand(arm, Surroundings(board.shape, settings), motion, SingleStep(False))
     handler = Handler(board, hand, perception, settings, may_move)
 
     def survey() -> Pieces:

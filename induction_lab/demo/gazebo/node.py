@@ -81,6 +81,12 @@ class GazeboLab:
         if not reply.result().success:
             raise InputError(reply.result().message)
 
+    def deal(self) -> None:
+        """Put the pieces back as the board's file has them, as an operator would: with the arm halted."""
+        self.world.halt()
+        self.call("reset")
+        self.world.start()
+
     def serve_page(self) -> str:
         """Start the live page on a free port, and return its address."""
         urls: list[String] = []
