@@ -22,7 +22,7 @@ SHADES = np.array([(ACROSS / 3) ** m * (DOWN / 3) ** n for m in range(4) for n i
 DARKNESS = 0.9  # the share of the light that ink takes
 BLURS = (0.1, 0.3, 0.7)  # the least, the first guess and the most
 MOTION, SOFTNESS, SHADE = slice(1, 7), slice(7, 9), slice(12, 21)  # among the terms; the pattern is first
-STEPS = 4
+STEPS = 3  # a fourth gains nothing
 WRONG_MODULE = 0.3  # the share of the contrast by which a module may differ from the pattern
 
 
