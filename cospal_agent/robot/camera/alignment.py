@@ -39,7 +39,7 @@ def align(grey: np.ndarray, inks: np.ndarray, rough: np.ndarray) -> tuple[np.nda
     for _ in range(STEPS):
         x, y = (warps.astype(np.float32) @ GRID).transpose(1, 0, 2)
         samples = cv2.remap(light, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        samples /= lit * (samples.mean(1, keepdims=True) + 1e-6)
+        samples = samples / (lit * (samples.mean(1, keepdims=True) + 1e-6))
         across, down = _profiles(blur[:, 0]), _profiles(blur[:, 1])
         terms = _terms(inks, across, down, blur)
         normal = terms @ terms.transpose(0, 2, 1) + 1e-4 * np.eye(terms.shape[1])

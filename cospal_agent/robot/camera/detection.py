@@ -54,9 +54,9 @@ class Detector:
         squares, numbers, _ = self._aruco.detectMarkers(_sharpened(small, side * shrink / INKED))
         if not squares:
             return []
-        numbers = numbers.ravel()
-        corners, misfits = align(grey, self._inks[numbers], (np.concatenate(squares) + 0.5) / shrink - 0.5)
-        found = zip(self._ids[numbers].tolist(), corners, misfits.tolist(), strict=True)
+        which = numbers.ravel().astype(int)
+        corners, misfits = align(grey, self._inks[which], (np.concatenate(squares) + 0.5) / shrink - 0.5)
+        found = zip(self._ids[which].tolist(), corners, misfits.tolist(), strict=True)
         return [(tag, Detection(square, misfit)) for tag, square, misfit in found if misfit < np.inf]
 
 

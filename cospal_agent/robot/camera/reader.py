@@ -132,7 +132,10 @@ class Reader:
         if len(frames) < 2 or len(steady) <= FEWEST:
             return {}
         means = np.mean([[frame[each] for each in steady] for frame in frames], axis=0)
-        return {each: Trace(*mean[:3], mean[3].real) for each, mean in zip(steady, means, strict=True)}
+        return {
+            each: Trace(centre, turn, shear, misfit.real)
+            for each, (centre, turn, shear, misfit) in zip(steady, means, strict=True)
+        }
 
     def _find(self, piece: Piece, trace: Trace, noise: Noise, pose: CameraPose) -> Finding:
         name, above = piece.name, pose.place[2]

@@ -38,7 +38,7 @@ def main(
                 typer.echo(f"The camera's picture is at {lab.serve_page()}")
             _tell(lab, attempts, fresh, seed, camera)
     except (InputError, Interrupted, OSError) as error:
-        typer.echo(f"error: {describe(error)}", err=True)
+        typer.echo(f"error: {error if isinstance(error, Interrupted) else describe(error)}", err=True)
         raise typer.Exit(2) from None
 
 

@@ -51,7 +51,7 @@ def _candidates(game: SorterGame, allowed: set[tuple], number: int, rng: Random)
     sources = targets = list(product(*map(range, board.shape)))
     if number % 4 == 1:
         sources = list(board.piece_at)
-        targets = [cell for cell in targets if 0 <= cell[2] - board.height(cell[:2]) <= 2]
+        targets = [(x, y, z) for x, y, z in targets if 0 <= z - board.height((x, y)) <= 2]
     ends = [(orientation,) for orientation in game.objects()["orientation"]] if wanted == "turn" else targets
     actions = [(wanted, *source, *end) for source in sources for end in ends]
     return [action for action in actions if action not in allowed] or actions
