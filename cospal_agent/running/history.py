@@ -60,7 +60,8 @@ class History:
         before, action = self._state(entry.before), self._things(entry.action)
         if fault := self._signature.fault(action, before):
             raise InputError(fault)
-        return Trial(action, entry.legal, before, entry.after and self._state(entry.after), entry.predicted)
+        after = None if entry.after is None else self._state(entry.after)
+        return Trial(action, entry.legal, before, after, entry.predicted)
 
     def _state(self, scene: Scene) -> State:
         if not self._last or self._last[0] != scene:

@@ -1,6 +1,7 @@
 """An agent at work in a game: it resumes from earlier trials, logs new ones, and keeps count."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -130,9 +131,11 @@ class Session:
 
     def _keep(self, trial: Trial) -> None:
         game, self.theory = self.game, self._agent.theory
-        scenes = (game.tried_on, game.seen) if isinstance(game, TableGame) else (trial.before, trial.after)
-        news = theory_to_dict(self.theory, encoded) if self._log and self.theory is not self._logged else None
-        entry = Entry(trial.action, trial.legal, *scenes, trial.predicted, news)
+        entry = Entry(trial.action, trial.legal, trial.before, trial.after, trial.predicted)
+        if isinstance(game, TableGame) and game.tried_on:
+            entry = replace(entry, before=game.tried_on, after=None if trial.after is None else game.seen)
+        if self._log and self.theory is not self._logged:
+            entry = replace(entry, theory=theory_to_dict(self.theory, encoded))
         self._count(entry)
         if self._log:
             self._logged = self.theory
