@@ -3,13 +3,15 @@
 Each change is checked on the states of the agent's trials: there, the reading allows what the rule allows.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from cospal_agent.agent.evidence import Evidence
 from cospal_agent.agent.game import Signature
-from cospal_agent.agent.matching import Query, Row, State, TooManyAnswers
+from cospal_agent.agent.matching import Query
 from cospal_agent.agent.schemas import (
     EQUALS,
     And,
@@ -17,6 +19,7 @@ from cospal_agent.agent.schemas import (
     Exists,
     Formula,
     Not,
+    Or,
     Parameter,
     conjuncts,
     free_variables,
@@ -26,10 +29,6 @@ from cospal_agent.agent.schemas import (
 )
 from cospal_agent.agent.words import Phrase, Words
 
-MAX_TRIALS = 150  # of one action, whose own arguments are checked
-SURVEYED = 4  # states in which all arguments are checked: so many where the rule applied, and so many others
-SMALL = 1000  # facts; in a larger state, only arguments that share their start or their end with the trial's
-
 
 class Reading(NamedTuple):
     head: Phrase
@@ -37,116 +36,119 @@ class Reading(NamedTuple):
     implied: list[Formula]  # these add nothing, but may give a thing its noun
 
 
-class Evidence:
-    """Searches the trials of one action for arguments with which a formula holds."""
-
-    def __init__(self, signature: Signature, action: str, body: Formula) -> None:
-        self._parameters = signature.parameters(action)
-        trials = _spread([trial for trial in signature.trials if trial.action[0] == action], MAX_TRIALS)
-        every = tuple(range(len(self._parameters)))
-        self._probes: dict[tuple[int, ...], list[tuple[State, tuple]]] = {}  # by the places that they fix
-        covered = []
-        if trials:
-            applies = Query(body, self._parameters, (), trials[0].before)
-            covered = [trial for trial in trials if applies(trial.before, trial.move)]
-        groups = [tuple(sorted(group)) for group in signature.groups.get(action, ())] or [
-            every[:1],
-            every[-1:],
-        ]
-        for trial in [*_spread(covered, SURVEYED), *_spread(signature.trials, SURVEYED)]:
-            if len(trial.before.facts) <= SMALL:
-                self._add((), trial.before, ())
-            elif trial.action[0] == action:
-                for places in (groups[0], groups[-1]):
-                    self._add(places, trial.before, trial.move)
-        for trial in trials:
-            self._add(every, trial.before, trial.move)
-
-    def refutes(self, premises: Sequence[Formula], conclusion: Formula) -> bool:
-        """Whether the conclusion has been seen to fail while the premises held."""
-        try:
-            return any(self.answers(And((*premises, negation(conclusion))), ()))
-        except TooManyAnswers:
-            return True
-
-    def answers(self, formula: Formula, wanted: Sequence[Parameter]) -> Iterator[tuple[State, list[Row]]]:
-        """Each state in which the formula holds, with the values of the variables `wanted`."""
-        for places, probes in self._probes.items():
-            given = [self._parameters[place] for place in places]
-            query = Query(formula, given, wanted, probes[0][0])
-            yield from ((state, rows) for state, values in probes if (rows := query(state, values)))
-
-    def _add(self, places: tuple[int, ...], state: State, arguments: tuple) -> None:
-        self._probes.setdefault(places, []).append((state, tuple(arguments[place] for place in places)))
+_made: WeakKeyDictionary[Signature, dict[tuple, list[Reading]]] = WeakKeyDictionary()
 
 
-_made: WeakKeyDictionary[Signature, dict[tuple[int, str, Formula], Reading]] = WeakKeyDictionary()
+def read(signature: Signature, words: Words, action: str, bodies: Sequence[Formula]) -> list[Reading]:
+    """Readings that together allow what the rules do. They are kept until there is another trial."""
+    made = _made[signature] = {
+        k: v for k, v in _made.get(signature, {}).items() if k[0] == len(signature.trials)
+    }
+
+    def cached(readers: Sequence[Reader]) -> list[Reading]:
+        key = (len(signature.trials), action, *(reader.body for reader in readers))
+        if key not in made and len(readers) == 1:
+            made[key] = readers[0].in_names() or [readers[0].in_literals()]
+        elif key not in made:  # rules that divide a case oddly may still have a plain sum
+            together = Reader(signature, words, action, Or(key[2:]))
+            made[key] = together.in_names() or [reading for reader in readers for reading in cached([reader])]
+        return made[key]
+
+    readers = [Reader(signature, words, action, body) for body in bodies]
+    groups = ([reader for reader in readers if reader.head == head] for head in words.heads(action))
+    return [reading for group in groups if group for reading in cached(group)]
 
 
-def read(signature: Signature, words: Words, action: str, body: Formula) -> Reading:
-    """A reading is kept until there is another trial to check it on."""
-    key = (len(signature.trials), action, body)
-    made = _made[signature] = {k: v for k, v in _made.get(signature, {}).items() if k[0] == key[0]}
-    if key not in made:
-        made[key] = _read(signature, words, action, body)
-    return made[key]
+class Reader:
+    """Reads one formula about an action's arguments, with the first head that suits all its cases."""
 
+    def __init__(self, signature: Signature, words: Words, action: str, body: Formula) -> None:
+        self.body, self._words = body, words
+        self._evidence, parameters = Evidence(signature, action, body), signature.parameters(action)
+        self._own = conjuncts(body.part if isinstance(body, Exists) and not type_test(body) else body)
+        self._is_seen = any(self._evidence.answers(body, ()))
+        for head in words.heads(action)[0 if self._is_seen else -1 :]:
+            self.head = head
+            pairs = list(zip(self.head.arguments, parameters, strict=False))
+            self._remapping = substituted(self.head.meaning, dict(pairs))
+            self._things = [dict(pairs).get(thing, thing) for thing in self.head.things]
+            self._as_in_head: dict[Hashable, Hashable] = {parameter: name for name, parameter in pairs}
+            percepts = tuple(thing for thing in self._things if thing not in parameters)
+            if not percepts or not self._evidence.refutes(self._own, Exists(percepts, self._remapping)):
+                break
 
-def _read(signature: Signature, words: Words, action: str, body: Formula) -> Reading:
-    evidence, parameters = Evidence(signature, action, body), signature.parameters(action)
-    own = conjuncts(body.part) if isinstance(body, Exists) and not type_test(body) else conjuncts(body)
-    *heads, plain = words.heads(action)
-    if not any(evidence.answers(body, ())):
-        return Reading(plain, own, [])
-    for head in heads:
-        remapping = substituted(head.meaning, dict(zip(head.arguments, parameters, strict=True)))
-        percepts = tuple(thing for thing in head.things if thing not in head.arguments)
-        if not evidence.refutes(own, Exists(percepts, remapping)):
-            names: dict[Hashable, Hashable] = dict(zip(parameters, head.arguments, strict=True))
-            things = [dict(zip(head.arguments, parameters, strict=True)).get(t, t) for t in head.things]
-            parts = _reduced(evidence, words, body, own, things, remapping)
-            return Reading(head, *([substituted(c, names) for c in part] for part in parts))
-    return Reading(plain, *_reduced(evidence, words, body, own, parameters, plain.meaning))
+    def in_names(self) -> list[Reading]:
+        """As "these hold, unless those do", all in the game's names; nothing if that cannot be done."""
+        named, exceptions = self._named, []
+        if named and not self._suffice(named):
+            wrong = self._implied([self._remapping, *map(self._words.meaning, named), negation(self.body)])
+            exceptions = [name for name in wrong if name not in named]
+            if not self._exclude(exceptions):
+                return []
+            exceptions = _fewest(exceptions, lambda rest, _: self._exclude(rest))
+        unless = [negation(And(tuple(map(self._words.meaning, exceptions))))] if exceptions else []
+        kept = _fewest(named, lambda rest, _: self._suffice([*rest, *unless]))
+        ways = [[negation(exception)] for exception in exceptions] or [[]]
+        return [self._reading([*kept, *way]) for way in ways if named]
 
-
-def _reduced(
-    evidence: Evidence,
-    words: Words,
-    body: Formula,
-    own: list[Formula],
-    things: Sequence[Parameter],
-    remapping: Formula,
-) -> tuple[list[Formula], list[Formula]]:
-    """The fewest conditions, of the rule's own and the names that follow from them; and the other names."""
-
-    def suffice(conditions: Sequence[Formula]) -> bool:
-        return not evidence.refutes([remapping, *map(words.meaning, conditions)], body)
-
-    whole = [remapping, *own]
-    candidates = list(_candidates(words, things))
-    cases = list(evidence.answers(And(tuple(whole)), things)) if candidates else []
-
-    def follows(name: Formula) -> bool:
-        exceptions = Query(negation(words.meaning(name)), things, (), cases[0][0])
-        return not any(exceptions.of_all(state, rows) for state, rows in cases)
-
-    named = list(filter(follows, candidates))
-    kept = named
-    if not (named and suffice(named)):
+    def in_literals(self) -> Reading:
+        """With as few of its own literals as the names leave necessary."""
+        if not self._is_seen:
+            return self._reading(self._own)
+        whole = [self._remapping, *self._own]
         same: dict[Hashable, Hashable] = {
             variable: thing
-            for variable in (body.variables if isinstance(body, Exists) else ())
-            for thing in things
-            if variable.type == thing.type and not evidence.refutes(whole, Atom(EQUALS, (variable, thing)))
+            for variable in (self.body.variables if isinstance(self.body, Exists) else ())
+            for thing in self._things
+            if self._named and variable.type == thing.type
+            if not self._evidence.refutes(whole, Atom(EQUALS, (variable, thing)))
         }
-        kept = list(dict.fromkeys([*named, *(substituted(condition, same) for condition in own)]))
-    for condition in kept[::-1]:
-        if not named and set(free_variables(condition)) <= set(things):
-            continue  # it is easy to read, and may matter in a larger game than the one that was played
-        rest = [other for other in kept if other != condition]
-        if not _introduces(condition, rest, [*things, *free_variables(remapping)]) and suffice(rest):
-            kept = rest
-    return kept, [name for name in named if name not in kept]
+        known = [*self._things, *free_variables(self._remapping)]
+
+        def enough(rest: list[Formula], dropped: Formula) -> bool:
+            if not self._named and set(free_variables(dropped)) <= set(known):
+                return False  # it reads easily, and may matter in a larger game than this one
+            return not _introduces(dropped, rest, known) and self._suffice(rest)
+
+        own = (substituted(condition, same) for condition in self._own)
+        return self._reading(_fewest(list(dict.fromkeys([*self._named, *own])), enough))
+
+    @cached_property
+    def _named(self) -> list[Formula]:
+        return self._implied([self._remapping, *self._own])
+
+    def _implied(self, premises: list[Formula]) -> list[Formula]:
+        """The names that are true of the things in every case of the premises."""
+        candidates = list(_candidates(self._words, self._things))
+        cases = list(self._evidence.answers(And(tuple(premises)), self._things)) if candidates else []
+
+        def follows(name: Formula) -> bool:
+            exceptions = Query(negation(self._words.meaning(name)), self._things, (), cases[0][0])
+            return not any(exceptions.of_all(state, rows) for state, rows in cases)
+
+        return list(filter(follows, candidates)) if cases else []
+
+    def _suffice(self, conditions: Sequence[Formula]) -> bool:
+        return not self._evidence.refutes([self._remapping, *map(self._words.meaning, conditions)], self.body)
+
+    def _exclude(self, names: Sequence[Formula]) -> bool:
+        """Whether they never all hold where the formula does."""
+        together = And(tuple(map(self._words.meaning, names)))
+        return not self._evidence.refutes([self._remapping, *self._own], Not(together))
+
+    def _reading(self, conditions: Sequence[Formula]) -> Reading:
+        implied = [name for name in self._named if name not in conditions]
+        return Reading(
+            self.head, *([substituted(c, self._as_in_head) for c in part] for part in (conditions, implied))
+        )
+
+
+def _fewest(conditions: list[Formula], enough: Callable[[list[Formula], Formula], bool]) -> list[Formula]:
+    """Drop each, from the last to the first, if the rest are `enough` without it."""
+    for condition in conditions[::-1]:
+        if enough(rest := [other for other in conditions if other != condition], condition):
+            conditions = rest
+    return conditions
 
 
 def _candidates(words: Words, things: Sequence[Parameter]) -> Iterator[Formula]:
@@ -168,8 +170,3 @@ def _introduces(condition: Formula, rest: Sequence[Formula], known: Sequence[Par
     """Whether the rest deny something of a variable that only this condition finds."""
     found = {*known, *free_variables(And(tuple(other for other in rest if not isinstance(other, Not))))}
     return any(v not in found and v in free_variables(And(tuple(rest))) for v in free_variables(condition))
-
-
-def _spread(items: Sequence, most: int) -> Sequence:
-    """At even distances, from the last backwards."""
-    return items[:: -max(1, -(-len(items) // most))]

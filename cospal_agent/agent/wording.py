@@ -36,9 +36,9 @@ def sentences(signature: Signature, schemas: Iterable[Schema]) -> list[str]:
     words, said, subject = Words(signature), [], None
     for schema in schemas:
         bodies = schema.precondition.parts if isinstance(schema.precondition, Or) else [schema.precondition]
-        readings = [read(signature, words, schema.name, body) for body in bodies]
+        readings = read(signature, words, schema.name, bodies)
         heads = words.heads(schema.name)
-        for head, alike in groupby(sorted(readings, key=lambda r: heads.index(r.head)), lambda r: r.head):
+        for head, alike in groupby(readings, lambda reading: reading.head):
             speech = Speech(words, head)
             said.append(speech.rules(schema.name, list(alike), subject))
             subject = speech.subject
@@ -93,11 +93,12 @@ class Speech:
         return said
 
     def _conditions(self, shared: list[Formula], alternatives: list[tuple[Formula, ...]]) -> str:
-        if not shared and alternatives and all(len(a) == 1 and isinstance(a[0], Not) for a in alternatives):
-            return f", unless {self._say(And(tuple(negation(a[0]) for a in alternatives)))}"
         if not alternatives and len(shared) == 1 and isinstance(shared[0], Not):
-            return f", unless {self._say(shared[0].part)}"
+            shared, alternatives = [], [tuple(shared)]
         parts = [f"if {self._say(And(tuple(shared)))}"] if shared else []
+        if alternatives and all(len(a) == 1 and isinstance(a[0], Not) for a in alternatives):
+            parts.append(f"unless {self._say(And(tuple(negation(a[0]) for a in alternatives)))}")
+            alternatives = []
         known, options = self._nouns, []
         for alternative in alternatives:
             self._nouns = known.copy()

@@ -19,6 +19,7 @@ RATE = 5  # readings in a simulated second
 MINUTE = 60 * RATE
 SPEED = 50  # times real time
 BEHAVIOURS = ("wall_following", "chasing", "avoiding", "patrolling")
+MAX_ATTEMPTS = 600  # half a minute at the node's rate; the agent mostly finishes sooner
 ROOM_NODES = ("sensor_bridge.simulation", "sensor_bridge")
 
 
@@ -31,7 +32,8 @@ def tell(minutes: int, seed: int, page_port: int | None) -> None:
         _say("Starting sensor_bridge, mdl_learner and cospal_agent on simulated hardware.")
         _start_room(processes, folder, SPEED, seed)
         processes.start("mdl_learner", {})
-        processes.start("cospal_agent", {"seed": seed, "board": _deal(folder / "board.yaml", seed)})
+        board = _deal(folder / "board.yaml", seed)
+        processes.start("cospal_agent", {"seed": seed, "board": board, "max_attempts": MAX_ATTEMPTS})
         operator = stack.enter_context(closing(Operator(processes.check)))
         if page_port is not None:
             processes.start("induction_lab.page", {"port": page_port})
@@ -100,8 +102,9 @@ def _classify(operator: Operator) -> None:
 
 def _solve(operator: Operator) -> None:
     _say("\nMeanwhile cospal_agent has been trying moves on a shape sorter, starting from no knowledge.")
-    operator.wait(lambda: operator.agent.get("state") == "learned", "the agent to finish exploring")
-    _say(f"After {operator.agent['attempts']} attempts it has nothing left to test. Its rules:")
+    operator.wait(lambda: operator.agent.get("state") in ("learned", "stopped"), "the agent to explore")
+    ending = "has nothing left to test" if operator.agent["state"] == "learned" else "stops"
+    _say(f"After {operator.agent['attempts']} attempts it {ending}. Its rules:")
     for sentence in operator.agent["sentences"]:
         _say(textwrap.fill(sentence, 100, initial_indent="  - ", subsequent_indent="    "))
     operator.call("cospal_agent/reshuffle")

@@ -14,7 +14,6 @@ def test_the_demo_learns_classifies_and_solves(cli):
     assert {truth for truth, _ in rows} == set(BEHAVIOURS)
     assert any(truth == answer for truth, answer in rows)
     assert f"{sum(truth == answer for truth, answer in rows)} of {len(rows)} agree" in output
-    assert "nothing left to test" in output
     assert "cospal_agent/solve: solved: 8 of 8 pieces" in output
     rules = output.partition("Its rules:")[2].partition("cospal_agent/solve")[0]
     assert "goes into an uncovered hole" in " ".join(rules.split())

@@ -9,7 +9,7 @@ from cospal_agent import Theory, Trial
 from cospal_agent.agent.game import Signature
 from cospal_agent.agent.matching import Query
 from cospal_agent.agent.readings import read
-from cospal_agent.agent.schemas import And, Not, Parameter, Schema, substituted
+from cospal_agent.agent.schemas import And, Exists, Not, Parameter, Schema, substituted
 from cospal_agent.agent.wording import sentences
 from cospal_agent.agent.words import Words
 from cospal_agent.games.pddl.reader import Task
@@ -17,7 +17,23 @@ from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
 from lab_common.errors import InputError
 from test.games.examples import Lamps, pddl_game
-from test.sorter.truth import ALIGNED, CLAUSES, INTO, MATCH, X1, X2, Z2, Believer, each_with, fact
+from test.sorter.truth import (
+    ALIGNED,
+    CLAUSES,
+    INTO,
+    MATCH,
+    ONTO,
+    TURN,
+    X1,
+    X2,
+    Y2,
+    Z2,
+    Believer,
+    each_with,
+    fact,
+)
+
+HOLE = Parameter("H", "entity")
 
 
 def played(clauses=CLAUSES, turns=True):
@@ -37,6 +53,15 @@ def test_the_sorters_rules():
         "It goes onto another uncovered thing, unless that thing is a hole of its shape and both are turned "
         "the same way.",
         "It can be turned to a new orientation, unless it is in or on a hole.",
+    ]
+
+
+def test_rules_that_divide_a_case_oddly_are_said_as_one():
+    fitting = Exists((HOLE,), And((fact("hole_at", HOLE, X2, Y2), fact("orientation", HOLE, TURN))))
+    odd = [(*ONTO, Not(MATCH)), (*ONTO, Not(fitting))]
+    assert played(odd, turns=False).sentences() == [
+        "An uncovered piece goes onto another uncovered thing, unless that thing is a hole of its shape and "
+        "both are turned the same way."
     ]
 
 
@@ -60,7 +85,7 @@ def test_a_reading_allows_what_its_rule_does_on_unseen_boards(clauses):
     theory = played(clauses)
     words = Words(theory.signature)
     for rule in theory.rules:
-        head, conditions, _ = read(theory.signature, words, rule.action, rule.body)
+        ((head, conditions, _),) = read(theory.signature, words, rule.action, [rule.body])
         meant = And((head.meaning, *map(words.meaning, conditions)))
         for seed in range(1, 6):
             state = theory.signature.observe(SorterGame(GridWorld(seed=seed)))
