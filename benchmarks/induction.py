@@ -33,7 +33,7 @@ all_moves :- setof(c(X, Y, Z), E^(position(E, X, Y, Z) ; free_position(X, Y, Z))
 """
 _ALEPH = """
 watch(Main) :- repeat, sleep(0.5), thread_statistics(Main, cputime, T), T > {seconds}, !,
-    thread_signal(Main, (write_rules('{rules}'), halt)).
+    ignore(catch(write_rules('{rules}'), _, true)), halt.
 go :- thread_create(watch(main), _, [detached(true)]), read_all('{task}'), induce, write_rules('{rules}').
 """
 

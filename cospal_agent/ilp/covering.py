@@ -1,6 +1,7 @@
 """Cover the positive examples clause by clause, then relearn parts of the theory while that shortens it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,16 @@ def prices(table: Table, theory: Sequence[Draft]) -> np.ndarray:
     return bits
 
 
+def theory_bits(theory: Sequence[Draft]) -> float:
+    total, paid = 0.0, set()
+    for table, rows in theory:
+        total += CLAUSE_BITS + table.base_bits
+        for row in rows:
+            total += REUSE_BITS if (table, row) in paid else float(table.bits[row])
+            paid.add((table, row))
+    return total
+
+
 class Covering:
     """Minimises the bits of a theory and of its exceptions. An example may be both positive and negative."""
 
@@ -28,42 +39,29 @@ class Covering:
         negatives: np.ndarray,
         criteria: Criteria,
         rng: np.random.Generator,
+        seeded: bool = True,
     ) -> None:
+        """Unless `seeded`, a search is tied to one example only after a search over all has failed."""
+        self._seeded = seeded
         self._table, self._positives, self._negatives = table, positives, negatives
         self._criteria, self._rng = criteria, rng
         self._coverage: dict[Draft, np.ndarray] = {}
 
-    def learn(self, starts: int, effort: int, patience: int) -> list[Draft]:
-        """The shortest of several theories learned from nothing. One with no exception is enough."""
-        theories = []
-        for _ in range(starts):
-            theories.append(self.revise([], effort, patience))
-            if not self._errors(theories[-1]):
-                break
-        return min(theories, key=self.bits)
-
     def revise(self, theory: Sequence[Draft], effort: int, patience: int = MAX_FAILURES) -> list[Draft]:
         """Mend the theory, then make `effort` attempts to improve it. The widest clause comes first."""
-        best = self._cover(theory, theory, self._positives > 0, patience)
+        best = self.cover(theory, theory, self._positives > 0, patience)
         faulty = [draft for draft in best if self._negatives[self._covered([draft])].any()]
         plans = [(faulty, True)] * bool(faulty) + [(best, False)] * bool(theory)
         for attempt in range(effort):
             dropped, hinted = plans[attempt] if attempt < len(plans) else self._pick(best)
             kept = [draft for draft in best if draft not in dropped]
-            rival = self._cover(kept, best if hinted else [], self._covered(dropped), MAX_FAILURES)
+            rival = self.cover(kept, best if hinted else [], self._covered(dropped), MAX_FAILURES)
             if self.bits(rival) < self.bits(best) - 1e-3:
                 best = rival
         return sorted(best, key=lambda draft: -self._positives[self._covered([draft])].sum())
 
     def bits(self, theory: Sequence[Draft]) -> float:
-        total = self._criteria.error_bits * self._errors(theory)
-        paid = set()
-        for table, rows in theory:
-            total += CLAUSE_BITS + sum(table.choices.values())
-            for row in rows:
-                total += REUSE_BITS if (table, row) in paid else float(table.bits[row])
-                paid.add((table, row))
-        return total
+        return theory_bits(theory) + self._criteria.error_bits * self._errors(theory)
 
     def _errors(self, theory: Sequence[Draft]) -> float:
         covered = self._covered(theory)
@@ -74,19 +72,22 @@ class Covering:
         order = self._rng.permutation(len(theory))[: self._rng.integers(1, 4)]
         return [theory[number] for number in order], self._rng.random() < 0.4
 
-    def _cover(
+    def cover(
         self, theory: Sequence[Draft], hints: Sequence[Draft], seeds: np.ndarray, patience: int
     ) -> list[Draft]:
+        """Add clauses for the positives among `seeds`, until `patience` searches in a row find none."""
         theory, failures = list(theory), 0
         seeds = seeds & (self._positives > 0)
         while failures < patience and (seeds := seeds & ~self._covered(theory)).any():
             open_seeds = np.flatnonzero(seeds)
-            # The latest example is the likeliest to have upset the theory.
-            seed = int(open_seeds[-1] if hints and not failures else self._rng.choice(open_seeds))
-            seeds[seed] = False
-            uncovered = ~self._covered(theory)
-            search = ClauseSearch(self._positives * uncovered, self._negatives, self._criteria)
-            draft = search.best(self._table, seed, lambda table: prices(table, theory), [*theory, *hints])
+            seed = None
+            if self._seeded or failures:
+                # The latest example is the likeliest to have upset the theory.
+                seed = int(open_seeds[-1] if hints and not failures else self._rng.choice(open_seeds))
+                seeds[seed] = False
+            positives, price = self._positives * ~self._covered(theory), partial(prices, theory=theory)
+            search = ClauseSearch(positives, self._negatives, self._criteria, seed, price)
+            draft = search.best(self._table, [*theory, *hints])
             if draft is not None and self.bits(longer := self._trim([*theory, draft])) < self.bits(theory):
                 theory[:], failures = longer, 0
             else:
@@ -99,7 +100,8 @@ class Covering:
         bits, price = self.bits(theory), prices(draft.table, others)
         for row in sorted(draft.rows, key=lambda row: (-price[row], row)):
             shorter = Draft(draft.table, draft.rows - {row})
-            sound = self._negatives[self._covered([shorter])].sum() <= self._criteria.noise
+            covered = self._covered([shorter])
+            sound = self._criteria.allow(self._positives[covered].sum(), self._negatives[covered].sum())
             if sound and (fewer := self.bits([*others, shorter])) < bits:
                 draft, bits = shorter, fewer
         return [*others, draft]

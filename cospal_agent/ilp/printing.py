@@ -8,9 +8,10 @@ from itertools import count
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from cospal_agent.ilp.background.unification import resolve
 from cospal_agent.ilp.bias import EQUALS, Bias, Wording
 from cospal_agent.ilp.clauses import Call, Clause, Constant, Literal, Variable, head_variables, positive_calls
-from cospal_agent.ilp.syntax import operand, quote
+from cospal_agent.ilp.syntax import INFIX, Printed, Term, operand, quote, unbracketed, variables
 
 ANONYMOUS = "_"
 _NAME, _WORDS = "PREDICATE_NAME", "PREDICATE_WORDS"  # stand for the predicate in a wording
@@ -31,12 +32,10 @@ class WrittenClause:
         for variable in head_variables(bias.head):
             self._names[None, variable.place] = self._fresh(variable.type)
         self.head = tuple(self._names.values())
-        self.goals = self._write(sorted(positive_calls(clause), key=_reading_order))
+        self.goals = self._write(sorted(positive_calls(clause), key=self._order))
         self.denials: dict[Literal, list[Goal]] = {}
         known = dict(self._names)
-        for literal in sorted(
-            (lit for lit in clause if lit.negated), key=lambda lit: _reading_order(lit.call)
-        ):
+        for literal in sorted((lit for lit in clause if lit.negated), key=lambda lit: self._order(lit.call)):
             *steps, last = dict.fromkeys(literal.call.derivation())
             made = {goal.call for goal in self.goals}
             self.denials[literal] = self._write([*(step for step in steps if step not in made), last])
@@ -44,14 +43,14 @@ class WrittenClause:
         self._tidy_names()
 
     def prolog(self) -> str:
-        body = [_prolog(goal) for goal in self.goals]
+        body = [self._prolog(goal) for goal in self.goals]
         for goals in self.denials.values():
             if len(goals) > 1:
-                body.append(f"\\+ ({', '.join(map(_prolog, goals))})")
+                body.append(f"\\+ ({', '.join(map(self._prolog, goals))})")
             elif goals[0].call.name == EQUALS:
                 body.append(" \\== ".join(map(operand, goals[0].args)))
             else:
-                body.append(f"\\+ {_prolog(goals[0])}")
+                body.append(f"\\+ {self._prolog(goals[0])}")
         used = {arg for goal in self._all_goals() for arg in goal.args}
         head = f"{quote(self._bias.head.name)}({', '.join(n if n in used else ANONYMOUS for n in self.head)})"
         return head + " :-\n    " * bool(body) + ",\n    ".join(body) + "."
@@ -70,6 +69,8 @@ class WrittenClause:
         name, args = goal.call.name, goal.args
         if name == EQUALS:
             return (" is " if holds else " is not ").join(args)
+        if (name, len(args)) in self._bias.templates or (name in INFIX and len(args) == 2):
+            return self._prolog(goal) + " does not hold" * (not holds)
         wording = self._bias.english.get((name, len(args))) or _plain_wording(name, len(args), self._bias)
         unnamed = ANONYMOUS if wording.holds.startswith(_NAME) else "something" if holds else "anything"
         words = {
@@ -96,7 +97,12 @@ class WrittenClause:
             if call.name == EQUALS:
                 *_, later = inputs = sorted(call.inputs, key=lambda v: (rank.get(v.call, -1), v.place))
                 other = inputs[0] if len(inputs) == 2 else call.args[1]
-                if later.call in rank and (later.call, later.place) not in same and other is not None:
+                if (
+                    later.call in rank
+                    and self._is_logical(later.call)
+                    and (later.call, later.place) not in same
+                    and other is not None
+                ):
                     same[later.call, later.place] = other
                     folded.add(call)
         goals = []
@@ -114,6 +120,21 @@ class WrittenClause:
                 ]
                 goals.append(Goal(call, tuple(names)))
         return goals
+
+    def _is_logical(self, call: Call | None) -> bool:
+        return call is not None and self._bias.background.is_logical((call.name, len(call.args)))
+
+    def _order(self, call: Call) -> tuple[bool, int, int]:
+        """Calls about early arguments of the head come first, each after those that it needs; recursion is last."""
+        steps = list(call.derivation())
+        latest = max((v.place for step in steps for v in step.inputs if v.call is None), default=-1)
+        return (call.name, len(call.args)) == self._bias.head.predicate, latest, len(steps)
+
+    def _prolog(self, goal: Goal) -> str:
+        args = tuple(map(Printed, goal.args))
+        if template := self._bias.templates.get((goal.call.name, len(args))):
+            return unbracketed(resolve(template, dict(zip(variables(template), args, strict=True))))
+        return unbracketed(Term(goal.call.name, args))
 
     def _name(self, term: Variable | Constant) -> str:
         return quote(term.value) if isinstance(term, Constant) else self._names[term.call, term.place]
@@ -180,18 +201,6 @@ def variable_names(kind: str) -> Iterator[str]:
     if len(kind) == 1 and kind.upper() in ascii_uppercase:
         return (f"{kind.upper()}{number}" for number in count(1))
     return (f"{letter}{'_' * bool(lap)}{lap or ''}" for lap in count() for letter in ascii_uppercase)
-
-
-def _reading_order(call: Call) -> tuple[int, int]:
-    """Calls about early arguments of the head come first, and each comes after those that it needs."""
-    steps = list(call.derivation())
-    return max((v.place for step in steps for v in step.inputs if v.call is None), default=-1), len(steps)
-
-
-def _prolog(goal: Goal) -> str:
-    if goal.call.name == EQUALS:
-        return " = ".join(map(operand, goal.args))
-    return f"{quote(goal.call.name)}({', '.join(goal.args)})"
 
 
 def _listed(items: Iterable[str]) -> str:

@@ -66,17 +66,9 @@ class Operators:
 class Source:
     """One Prolog file. `place` and `error` name the line of the clause last read."""
 
-    def __init__(self, path: Path, operators: Operators | None = None) -> None:
+    def __init__(self, path: Path, operators: Operators | None = None, text: str | None = None) -> None:
         self.path, self.operators = path, operators or Operators()
-        with path.open("rb") as file:
-            content = file.read(MAX_MEGABYTES * 2**20 + 1)
-        if len(content) > MAX_MEGABYTES * 2**20:
-            raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB")
-        try:
-            self._text = re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
-        except UnicodeDecodeError as error:
-            line = content.count(b"\n", 0, error.start) + 1
-            raise InputError(f"{path}: line {line}: not UTF-8 text; save it as UTF-8") from None
+        self._text = _read(path) if text is None else text
         self._start, self._counted, self._line = 0, 0, 1
 
     @property
@@ -124,6 +116,18 @@ class Source:
             at = self._skip(match.end())
             touches = at == match.end()
         return tokens, at
+
+
+def _read(path: Path) -> str:
+    with path.open("rb") as file:
+        content = file.read(MAX_MEGABYTES * 2**20 + 1)
+    if len(content) > MAX_MEGABYTES * 2**20:
+        raise InputError(f"{path}: larger than the limit of {MAX_MEGABYTES} MB")
+    try:
+        return re.sub(r"\r\n?", "\n", content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line}: not UTF-8 text; save it as UTF-8") from None
 
 
 def _ends_directive(token: _Token, before: list[_Token]) -> bool:

@@ -1,17 +1,10 @@
-"""Search the subsets of one example's most specific clause for the one that compresses best."""
-
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
-
-import numpy as np
-
-from cospal_agent.ilp.clauses import length
-from cospal_agent.ilp.table import Table
+"""Search for the clause that compresses best: a beam within each table, and a walk from table to table."""
 
 BEAM = 10
-TABLE_BEAM = 4  # the most promising tables of a level are extended
-TABLES_A_LEVEL = 16
+SCOUT_BEAM = 2  # in a table with choices, until it has shown promise
+TABLE_BEAM = 4  # the most promising tables of a level are searched in full, and extended
+TABLES_A_LEVEL = 24
+MAX_STALE = 2  # levels in a row that bring no better clause
 CLAUSE_BITS = 6.0
 MAX_WORTH = 12.0  # bits saved by covering one more positive example, which another clause could cover too
 
@@ -21,143 +14,140 @@ class Criteria(NamedTuple):
     length: int | None
     noise: float = np.inf  # negative examples that one clause may cover
     min_positives: int = 1
+    min_accuracy: float = 0.0
+
+    def allow(self, p: np.ndarray, n: np.ndarray) -> np.ndarray:
+        """Whether a clause may cover this many positive and negative examples."""
+        return (n <= self.noise) & (p >= self.min_positives) & (p >= self.min_accuracy * (p + n) - 1e-3)
 
 
 class Draft(NamedTuple):
     """A clause, as rows of a table."""
 
     table: Table
-    rows: frozenset[int]
+    rows: Rows
 
 
-class Found(NamedTuple):
+class _Found(NamedTuple):
     draft: Draft | None
     compression: float
-    promise: float  # of the best clause met, even one that covers too many negative examples
+    hope: Draft  # the most promising clause met, even one that covers too many negative examples
+    promise: float
 
 
 class _Node(NamedTuple):
-    rows: frozenset[int]
-    mask: np.ndarray  # the bindings that satisfy it
+    rows: Rows
+    mask: np.ndarray  # the columns that satisfy it
     bits: float
 
 
 class ClauseSearch:
-    """A beam search, from general to specific. `positives` and `negatives` weigh the examples."""
+    """From general to specific. `positives` and `negatives` weigh the examples.
 
-    def __init__(self, positives: np.ndarray, negatives: np.ndarray, criteria: Criteria) -> None:
+    With a seed, only subsets of that example's most specific clause are tried.
+    """
+
+    def __init__(
+        self,
+        positives: np.ndarray,
+        negatives: np.ndarray,
+        criteria: Criteria,
+        seed: int | None,
+        prices: Callable[[Table], np.ndarray],
+    ) -> None:
         self._positives, self._negatives, self._criteria = positives, negatives, criteria
+        self._seed, self._prices = seed, prices
         self._surprise = np.log2(1 + negatives.sum() / positives.sum())
         self._worth = min(criteria.error_bits, MAX_WORTH)
+        self._ceiling = self._worth * positives.sum() - CLAUSE_BITS  # on any clause's compression
 
-    def best(
-        self, root: Table, seed: int, prices: Callable[[Table], np.ndarray], hints: Sequence[Draft]
-    ) -> Draft | None:
+    def best(self, root: Table, hints: Sequence[Draft]) -> Draft | None:
         """Try ever more choices, while they help. What the seed meets of each hint is a further start."""
-        best, tables, stale = Found(None, -np.inf, -np.inf), [root], 0
-        while tables:
-            results = [
-                (self._within(table, seed, prices(table), hints, best.compression), table) for table in tables
+
+        def search(start: Draft, width: int) -> _Found:
+            nonlocal best
+            starts = [start.rows, *(hint.rows for hint in hints if hint.table is start.table)]
+            found = self._within(start.table, starts, best.compression, width)
+            best = max(best, found, key=lambda found: found.compression)
+            return found
+
+        least = (self._worth - self._criteria.error_bits) * self._positives.sum()  # that could still pay
+        best = _Found(None, least, Draft(root, frozenset()), -np.inf)
+        hopes, stale = [search(best.hope, BEAM).hope], 0
+        while hopes and stale < MAX_STALE:
+            before = best.compression
+            larger = [
+                table.extensions(rows, lambda: self._ceiling - best.compression) for table, rows in hopes
             ]
-            top = max((found for found, _ in results), key=lambda found: found.compression)
-            stale = 0 if top.compression > best.compression or best.draft is None else stale + 1
-            best = max(best, top, key=lambda found: found.compression)
-            results.sort(key=lambda pair: -pair[0].promise)
-            hopeful = [table for found, table in results[:TABLE_BEAM] if found.promise > -np.inf]
-            spare = self._worth * self._positives.sum() - CLAUSE_BITS - best.compression
-            more = (larger for table in hopeful for larger in table.extensions(spare))
-            tables = list(dict.fromkeys(islice(more, TABLES_A_LEVEL))) if stale < 2 else []
+            scouted: dict[Table, tuple[_Found, Draft]] = {}
+            for table, rows in islice(_in_turn(larger), TABLES_A_LEVEL):
+                if table not in scouted:
+                    scouted[table] = search(Draft(table, rows), SCOUT_BEAM), Draft(table, rows)
+            leading = sorted(scouted.values(), key=lambda pair: -pair[0].promise)[:TABLE_BEAM]
+            hopes = [
+                max(found, search(start, BEAM), key=lambda found: found.promise).hope
+                for found, start in leading
+                if found.promise > -np.inf
+            ]
+            stale = 0 if best.compression > before or best.draft is None else stale + 1
         return best.draft
 
-    def _within(
-        self, table: Table, seed: int, prices: np.ndarray, hints: Sequence[Draft], floor: float
-    ) -> Found:
+    def _within(self, table: Table, starts: Iterable[Rows], floor: float, width: int) -> _Found:
         """The best clause of one table, if it compresses more than `floor`."""
-        of_seed = table.owners == seed
-        base = CLAUSE_BITS + sum(table.choices.values())
-        if not of_seed.any() or self._worth * self._positives.sum() - base <= floor:
-            return Found(None, -np.inf, -np.inf)
-        bottom = np.asarray(table.truth[:, of_seed].any(axis=1))  # the most specific clause
-        space = _Subspace(table, bottom, self._positives, self._negatives, seed)
-        starts = [frozenset(row for row in hint.rows if bottom[row]) for hint in hints if hint.table is table]
+        best, hope, promise = None, Draft(table, frozenset()), -np.inf
+        if self._ceiling - table.base_bits <= floor:
+            return _Found(best, -np.inf, hope, promise)
+        space, prices = table.subspace(self._positives, self._negatives, self._seed), self._prices(table)
         beam = [
-            _Node(rows, space.mask(rows), base + prices[list(rows)].sum())
-            for rows in dict.fromkeys([frozenset(), *starts])
+            _Node(rows, mask, CLAUSE_BITS + table.base_bits + prices[list(rows)].sum())
+            for rows in dict.fromkeys(frozenset(r for r in rows if space.bottom[r]) for rows in [(), *starts])
+            if (mask := space.mask(rows)) is not None
         ]
-        best, promise = None, -np.inf
-        while beam := [node for node in beam if node.mask[space.of_seed].any()]:
-            (p, n), (more_p, more_n), useful = space.count([node.mask for node in beam])
+        seen = {node.mask.tobytes() for node in beam}
+        first = True
+        while beam:
+            (p, n), rows, (more_p, more_n), useful = space.count([node.mask for node in beam], first)
             bits = np.array([node.bits for node in beam], np.float32)
-            promise = max(promise, self._promise(p, n, bits).max())
+            promises = self._promise(p, n, bits)
+            if promises.max() > promise:
+                hope, promise = Draft(table, beam[promises.argmax()].rows), promises.max()
             for node, compression in zip(beam, self._compression(p, n, bits), strict=True):
-                if compression > floor and self._fits(table, node.rows) and table.uses_choices(node.rows):
+                if compression > floor and self._fits(table, node.rows):
                     best, floor = Draft(table, node.rows), compression
-            more_bits = bits[:, None] + prices[space.rows]
-            at = np.flatnonzero(useful & (self._worth * more_p - more_bits > floor))
-            counts = more_p.take(at), more_n.take(at), more_bits.take(at)
+            more_bits = bits[:, None] + prices[rows]
+            at = np.nonzero(useful & (self._worth * more_p - more_bits > floor))
+            counts = more_p[at], more_n[at], more_bits[at]
             order = [*_largest(self._compression(*counts), 1), *_largest(self._promise(*counts), 4 * BEAM)]
-            children = space.refine(beam, at[order], counts[2][order])
-            beam = list(islice((node for node in children if self._fits(table, node.rows)), BEAM))
-        return Found(best, floor if best else -np.inf, promise)
+            parents, beam, first = beam, [], False
+            for parent, row, price in zip(
+                *(a[order].tolist() for a in (at[0], rows[at], counts[2])), strict=True
+            ):
+                mask, more = space.narrowed(parents[parent].mask, row), parents[parent].rows | {row}
+                if (key := mask.tobytes()) not in seen and self._fits(table, more):
+                    seen.add(key)
+                    beam.append(_Node(more, mask, price))
+                    if len(beam) == width:
+                        break
+        return _Found(best, floor if best else -np.inf, hope, promise)
 
     def _compression(self, p: np.ndarray, n: np.ndarray, bits: np.ndarray | float) -> np.ndarray:
-        allowed = (n <= self._criteria.noise) & (p >= self._criteria.min_positives)
-        return np.where(allowed, self._worth * p - self._criteria.error_bits * n - bits, -np.inf)
+        saved = self._worth * p - self._criteria.error_bits * n - bits
+        return np.where(self._criteria.allow(p, n), saved, -np.inf)
 
     def _promise(self, p: np.ndarray, n: np.ndarray, bits: np.ndarray) -> np.ndarray:
         """The information gained so far, less the bits spent and a guess at those still to spend."""
         return 2 * p * (1 + self._surprise - np.log2(1 + n / p)) - 3 * np.log2(1 + n) - bits
 
     def _fits(self, table: Table, rows: Iterable[int]) -> bool:
-        return self._criteria.length is None or length(table.clause(rows)) <= self._criteria.length
+        return self._criteria.length is None or table.length(rows) <= self._criteria.length
 
 
-class _Subspace:
-    """The part of a table that one search needs: the literals that can help, and the examples that count."""
-
-    def __init__(
-        self, table: Table, bottom: np.ndarray, positives: np.ndarray, negatives: np.ndarray, seed: int
-    ) -> None:
-        self._table, self._live = table, (positives + negatives)[table.owners] > 0
-        self.rows = np.flatnonzero(bottom & ~table.truth.all(axis=1))
-        self._truth = table.truth[self.rows].compress(self._live, axis=1)
-        self._owners = table.owners[self._live]
-        self.of_seed = self._owners == seed
-        self._weights = np.array([positives, negatives, np.arange(len(positives)) == seed], np.float32)[
-            :, self._owners
-        ]
-        self._single = bool(np.diff(self._owners).all())  # one binding for each example
-        self._matrix = np.ones((len(self._owners), 1 + len(self.rows)), np.float32 if self._single else bool)
-        self._matrix[:, 1:] = self._truth.T
-        self._seen: set[bytes] = set()
-
-    def mask(self, rows: Iterable[int]) -> np.ndarray:
-        return np.logical_and.reduce(self._table.truth[list(rows)])[self._live]
-
-    def count(self, masks: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each clause's positives and negatives; the same with each literal added; which additions help."""
-        if self._single:
-            weighted = (self._weights[:2, None, :] * np.array(masks)).reshape(2 * len(masks), -1)
-            counts = (weighted @ self._matrix).reshape(2, len(masks), -1)
-            useful = counts[1, :, 1:] < counts[1, :, :1]
-        else:  # a literal may help only together with the next, which has to hold for the same binding
-            counts = np.stack([self._by_example(np.flatnonzero(mask)) for mask in masks], axis=1)
-            useful = (counts[2, :, 1:] > 0) & (counts[1, :, :1] > 0)
-        return counts[:2, :, 0], counts[:2, :, 1:], useful
-
-    def refine(self, parents: list[_Node], additions: np.ndarray, bits: np.ndarray) -> Iterator[_Node]:
-        """The clauses that these additions make, unless an earlier one selected the same bindings."""
-        self._seen.update(parent.mask.tobytes() for parent in parents)
-        for addition, price in zip(additions.tolist(), bits.tolist(), strict=True):
-            parent, column = divmod(addition, len(self.rows))
-            mask = parents[parent].mask & self._truth[column]
-            if (key := mask.tobytes()) not in self._seen:
-                self._seen.add(key)
-                yield _Node(parents[parent].rows | {int(self.rows[column])}, mask, price)
-
-    def _by_example(self, bindings: np.ndarray) -> np.ndarray:
-        firsts = np.flatnonzero(np.diff(self._owners[bindings], prepend=-1))
-        return self._weights[:, bindings[firsts]] @ np.logical_or.reduceat(self._matrix[bindings], firsts)
+def _in_turn(sources: list[Iterator[tuple[Table, Rows]]]) -> Iterator[tuple[Table, Rows]]:
+    while sources:
+        source, *sources = sources
+        if item := next(source, None):
+            sources.append(source)
+            yield item
 
 
 def _largest(values: np.ndarray, count: int) -> np.ndarray:

@@ -48,6 +48,10 @@ class Text(NamedTuple):
     quotes: str = '"'  # keeps it unequal to a Name
 
 
+class Printed(str):
+    """A term that has been written already."""
+
+
 OPEN = frozenset({Name, Pattern})  # the types of terms that are not ground
 
 _STANDARD = {
@@ -105,6 +109,8 @@ def quote(term: Any) -> str:
     """A term as Prolog reads it back, wherever it stands."""
     if isinstance(term, Term):
         return f"({unbracketed(term)})" if _is_infix(term) else unbracketed(term)
+    if isinstance(term, Printed):
+        return term
     if isinstance(term, Name):
         return "_" if "#" in term.text else term.text
     if isinstance(term, Real | float):

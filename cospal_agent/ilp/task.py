@@ -17,7 +17,7 @@ _CONSULTS = {LIST, "consult", "ensure_loaded", "include", "use_module"}
 _SECTIONS = {"begin_bg": "", "begin_in_pos": "+", "begin_in_neg": "-"}
 _SECTIONS |= dict.fromkeys(["end_bg", "end_in_pos", "end_in_neg"], "")
 # Directives that change nothing about which theory is right.
-_HARMLESS = {"aleph", "commutative", "discontiguous", "encoding", "lazy_evaluate", "module", "multifile"}
+_HARMLESS = {"aleph", "commutative", "discontiguous", "encoding", "module", "multifile"}
 _HARMLESS |= {"positive_only", "set_random", "style_check", "symmetric", "table", "use_rendering"}
 _CONSTRAINTS = [("false", 0), ("aleph_false", 0), ("prune", 1), ("refine", 2), ("cost", 3)]
 
@@ -123,6 +123,8 @@ class _Files:
             case Term("endif", ()) if self._skipping:
                 self._skipping.pop()
             case _ if any(self._skipping) or goal.name in _HARMLESS:
+                pass
+            case Term("lazy_evaluate", (Term("/", (_, 2)),)):  # a threshold, which the search chooses itself
                 pass
             case Term(name, ()) if name in _SECTIONS:
                 self._section = _SECTIONS[name]

@@ -1,11 +1,12 @@
 """Learning rules from Progol and Aleph files."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from induction_lab.commands.common import SeedOption, note
+from induction_lab.commands.common import SeedOption, note, progress
 
 app = typer.Typer()
 
@@ -15,30 +16,27 @@ def induce(
     task: Annotated[
         Path,
         typer.Argument(
-            metavar="TASK.b", help="Modes and ground facts. TASK.f and TASK.n beside it hold the examples."
+            metavar="TASK", help="Modes and background, with the examples inside or in TASK.f and TASK.n."
         ),
     ],
+    effort: Annotated[int, typer.Option(min=1, max=1000, help="Search this many times as long.")] = 1,
     seed: SeedOption = 0,
 ) -> None:
     """Learn Prolog clauses from Progol or Aleph files.
 
     Prints only Prolog, with each clause in English as a % comment.
     """
-    from cospal_agent.ilp import induction
-    from cospal_agent.ilp.printing import WrittenClause, comment, program
+    from cospal_agent.ilp.inducer import induction
     from cospal_agent.ilp.task import read_task
 
+    gc.disable()  # facts hold no cycles, and to look for some would take a third of the time
     problem = read_task(task)
+    gc.freeze()
+    gc.enable()
     for message in problem.notes:
         note(f"warning: {message}")
-    result = induction.induce(problem, seed)
-    if result.truncated:
+    with progress("Searching") as advance:
+        results = induction.induce(problem, seed, effort, advance)
+    if any(result.truncated for result in results):
         note(f"warning: {task}: some clauses were not tried, because their variables have too many values")
-    print(program([WrittenClause(clause, problem.bias) for clause in result.clauses], problem.bias))
-    print(
-        comment(
-            "Covers {} of {} positive and {} of {} negative examples.".format(
-                *result.positives, *result.negatives
-            )
-        )
-    )
+    print("\n".join(result.text for result in results), end="")

@@ -1,7 +1,6 @@
 import pytest
 
-from cospal_agent.ilp.induction import induce
-from cospal_agent.ilp.printing import WrittenClause, program
+from cospal_agent.ilp.inducer.induction import induce
 from cospal_agent.ilp.task import read_task
 
 
@@ -18,9 +17,4 @@ def write_task(tmp_path):
 @pytest.fixture
 def learn(write_task):
     """The program that is induced from the texts of the three files."""
-
-    def run(*texts):
-        task = read_task(write_task(*texts))
-        return program([WrittenClause(clause, task.bias) for clause in induce(task).clauses], task.bias)
-
-    return run
+    return lambda *texts: "\n".join(result.text for result in induce(read_task(write_task(*texts))))

@@ -93,8 +93,7 @@ class Program(dict[Predicate, list[Rule | Rows]]):
 
     def is_logical(self, predicate: Predicate) -> bool:
         """Whether to give an argument before a call is sure to be the same as to compare it afterwards."""
-        is_own = predicate in self or not self.derives(predicate)
-        return is_own and not any(name in _ORDER_MATTERS for name, _ in self.reach(predicate))
+        return not any(name in _ORDER_MATTERS for name, _ in {predicate, *self.reach(predicate)})
 
 
 def _mentions(term: Any) -> Iterator[Predicate]:

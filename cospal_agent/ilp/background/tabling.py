@@ -14,7 +14,7 @@ from typing import Any
 from cospal_agent.ilp.background.builtins import RELATIONS, TESTS, as_list, order
 from cospal_agent.ilp.background.program import Program, Rows
 from cospal_agent.ilp.background.unification import RuleError, Substitution, renamed, resolve, unified
-from cospal_agent.ilp.syntax import OPEN, Name, Term, compound, indicator, quote, variables
+from cospal_agent.ilp.syntax import OPEN, Name, Predicate, Term, compound, indicator, quote, variables
 from lab_common.errors import InputError
 
 MAX_STEPS = 500_000  # for one question: a second or two
@@ -39,20 +39,47 @@ class _Frame:
     needs_all: bool = False  # of the answers to the call that it waits for
 
 
+class _Open:
+    """The tables that may still grow. Calls that depend on each other are found as a group, as by Tarjan."""
+
+    def __init__(self, complete: dict[Term, Answers]) -> None:
+        self._complete = complete
+        self.numbers: dict[Term, int] = {}  # those that this round has visited, in order
+        self.answers: dict[Term, dict[tuple, None]] = {}
+        self.size = 0
+
+    def take(self, frame: _Frame, answers: Answers, is_recursive: bool) -> None:
+        """Note the answers of one pass. If the call leads its group, that is complete or starts a new round."""
+        is_settled = frame.lowest == math.inf or (type(frame.call) is Term and bool(answers))
+        if is_settled:
+            self._complete[frame.call] = list(dict.fromkeys(answers)) if is_recursive else answers
+        else:
+            table = self.answers.setdefault(frame.call, {})
+            self.size -= len(table)
+            table.update(dict.fromkeys(answers))
+            self.size += len(table)
+        if is_settled or frame.lowest >= frame.number:
+            group = [self.numbers.popitem()[0] for _ in range(len(self.numbers) - frame.number)]
+            if not is_settled and self.size == frame.size:
+                self._complete.update((call, list(self.answers[call])) for call in group)
+
+
 class Tables:
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self.has_looped = False  # some call came round to itself, which plain Prolog would not survive
+    def __init__(self, program: Program, max_steps: int = MAX_STEPS) -> None:
+        self.program, self._max_steps = program, max_steps
+        self.looped: set[Predicate] = (
+            set()
+        )  # a call came round to itself, which plain Prolog would not survive
         self._complete: dict[Term, Answers] = {}
         self._is_recursive = cache(lambda predicate: predicate in program.reach(predicate))
         self._has_rules = cache(lambda predicate: bool(program.rules(predicate)))
         self._fresh = count(_FRESH, _FRESH)
-        self._steps = 0
+        self.steps = 0
 
     def answers(self, name: str, args: Sequence[Any]) -> list[tuple]:
         """The distinct answers to a call, in which None is an output. InputError names a rule that fails."""
         goal = compound(name, [Name(f"_#{place}") if arg is None else arg for place, arg in enumerate(args)])
-        self._steps, self._blamed = 0, (goal.predicate, "")
+        self._last_step, self._blamed = self.steps + self._max_steps, (goal.predicate, "")
         try:
             found = dict.fromkeys(self._fill(goal))
             if any(not OPEN.isdisjoint(map(type, answer)) for answer in found):
@@ -68,46 +95,33 @@ class Tables:
         return list(found)
 
     def _fill(self, goal: Term) -> Answers:
-        """One loop runs all proofs, so depth costs no Python stack. Cycles are grouped as by Tarjan."""
-        frames = [_Frame(goal, -1, 0, self._question(goal))]
-        numbers: dict[Term, int] = {}  # the open tables that this round has visited, in order
-        partial: dict[Term, dict[tuple, None]] = {}
-        size = 0
+        """One loop runs all proofs, so depth costs no Python stack."""
+        frames, tables = [_Frame(goal, -1, 0, self._question(goal))], _Open(self._complete)
         answers: Any = None
         while True:
             frame = frames[-1]
             try:
                 call, frame.needs_all = frame.proof.send(answers)
+                lowest: float = tables.numbers.get(call, 0)
             except StopIteration as stop:
-                call, answers = frames.pop().call, stop.value
+                call, lowest = frames.pop().call, frame.lowest
                 if not frames:
-                    return answers
-                if frame.lowest <= frame.number or self._is_recursive(call.predicate):
-                    table = partial.setdefault(call, {})
-                    size -= len(table)
-                    table.update(dict.fromkeys(answers))
-                    size, answers = size + len(table), list(table)
-                if (
-                    frame.lowest >= frame.number
-                ):  # it leads its group: that is complete, or starts a new round
-                    group = [numbers.popitem()[0] for _ in range(len(numbers) - frame.number)]
-                    if frame.lowest > frame.number or size == frame.size:
-                        self._complete.update((c, list(partial.pop(c, answers))) for c in group)
-                        continue
-                lowest = frame.lowest
-            else:
-                lowest = numbers.get(call, 0)
-            if call in numbers:
-                self.has_looped = True
+                    return stop.value
+                tables.take(frame, stop.value, self._is_recursive(call.predicate))
+            if call in self._complete:
+                answers = self._complete[call]
+            elif call in tables.numbers:
+                self.looped.add(call.predicate)
                 if frames[-1].needs_all:
                     raise RuleError("it depends on its own negation, or on all of its own answers")
                 frames[-1].lowest = min(frames[-1].lowest, lowest)
-                answers = list(partial.get(call, ()))
+                answers = list(tables.answers.get(call, ()))
             elif len(frames) > MAX_DEPTH:
                 raise RuleError(f"it may never end: its calls are nested over {MAX_DEPTH:,} deep")
             else:
-                frames.append(_Frame(call, len(numbers), size, self._derive(call)))
-                numbers[call], answers = len(numbers), None
+                first = type(call) is Term and self._is_recursive(call.predicate)
+                frames.append(_Frame(call, len(tables.numbers), tables.size, self._derive(call, first)))
+                tables.numbers[call], answers = len(tables.numbers), None
 
     def _question(self, goal: Term) -> Generator[tuple[Term, bool], Answers, Answers]:
         """One proof settles a question with no outputs. Nothing else waits for it, so it needs no table."""
@@ -148,9 +162,9 @@ class Tables:
         while choices:
             goals, ways = choices[-1]
             for values in ways:
-                self._steps += 1
-                if self._steps > MAX_STEPS:
-                    raise RuleError(f"it may never end: it takes over {MAX_STEPS:,} steps")
+                self.steps += 1
+                if self.steps > self._last_step:
+                    raise RuleError(f"it may never end: it takes over {self._max_steps:,} steps")
                 if values is not None:
                     break
             else:
@@ -193,7 +207,12 @@ class Tables:
         """Argument lists among which are all that satisfy a call."""
         predicate = name, len(args)
         if predicate in self.program and not self._has_rules(predicate):
-            return [row for part in self.program[predicate] for row in part.matching(args)]
+            return [
+                row
+                for part in self.program[predicate]
+                if isinstance(part, Rows)
+                for row in part.matching(args)
+            ]
         if predicate in RELATIONS and predicate not in self.program:
             return RELATIONS[predicate](*args)
         if name == "call" and args:

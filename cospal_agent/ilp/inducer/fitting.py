@@ -1,0 +1,57 @@
+"""Fit a theory to some examples: cover them again and again in different ways, and keep the best clauses."""
+
+import numpy as np
+
+from cospal_agent.ilp.bias import Bias
+from cospal_agent.ilp.clauses import Clause
+from cospal_agent.ilp.covering import Covering, theory_bits
+from cospal_agent.ilp.inducer.selection import EXACT_BITS, THEORY_WEIGHT, Pool
+from cospal_agent.ilp.inducer.tables import Tables
+from cospal_agent.ilp.noise import exception_bits
+from cospal_agent.ilp.search import Criteria
+
+FIRST_PRICE = 8.0  # of an exception, at least, until a theory shows how common they are
+PATIENCE = 2  # searches in a row that find no clause, before an attempt ends
+STALE_ATTEMPTS = 4  # in a row that bring no better theory
+FULL_STAKE = 0.2  # mistakes for each positive example that are worth the whole budget
+MANY_POSITIVES = 50  # among so many, a clause for a single one is likelier noise than a rule
+
+Theory = dict[Clause, float]  # with the bits of each clause
+
+
+def fit(
+    tables: Tables, bias: Bias, positive: np.ndarray, rng: np.random.Generator, effort: int = 1
+) -> Theory:
+    """Each attempt after the first drops a few clauses, and covers anew what they did.
+
+    Every other attempt allows a clause no negative example. That splits a rough clause into exact ones.
+    """
+    pool, weights = Pool(positive, exact=bias.noise == 0), positive.astype(np.float32)
+    attempt = stale = 0
+    while not attempt or (stale < effort * _patience(pool) and not tables.work.is_spent):
+        is_strict, best = attempt % 2 == 1, pool.best
+        faulty = [draft for draft in best if is_strict and pool.false_alarms(draft)]
+        among = faulty or best
+        count = len(among) if faulty and attempt == 1 else rng.integers(1, 4)
+        dropped = [among[number] for number in rng.permutation(len(among))[:count]]
+        errors = max(pool.errors(best), 1)
+        price = exception_bits(errors, len(positive)) / errors / THEORY_WEIGHT
+        criteria = Criteria(
+            EXACT_BITS if bias.noise == 0 else price if attempt else max(price, FIRST_PRICE),
+            bias.length,
+            0 if is_strict else np.inf if bias.noise is None else bias.noise,
+            max(bias.min_positives, 1 + (bias.noise != 0 and positive.sum() >= MANY_POSITIVES)),
+            bias.min_accuracy,
+        )
+        covering = Covering(tables.root, weights, 1 - weights, criteria, rng, seeded=attempt > 1)
+        theory = covering.cover([draft for draft in best if draft not in dropped], [], positive, PATIENCE)
+        stale = 0 if pool.offer(theory) or not attempt else stale + 1
+        if not stale:
+            tables.work.allow(pool.errors(pool.best) / positive.sum() / FULL_STAKE)
+        attempt += 1
+    return {draft.table.clause(draft.rows): theory_bits([draft]) for draft in pool.best}
+
+
+def _patience(pool: Pool) -> int:
+    """A theory with no exception can only get shorter, and one clause seldom does."""
+    return STALE_ATTEMPTS if pool.errors(pool.best) else int(len(pool.best) > 1)
