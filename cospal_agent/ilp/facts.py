@@ -1,9 +1,8 @@
 """Facts, indexed so that one call is answered for a whole array of bindings at once."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -45,11 +44,6 @@ class Index:
         counts[0] = 0
         return counts
 
-    def count(self, inputs: Sequence[np.ndarray]) -> np.ndarray:
-        """How many facts answer each binding. They follow the first."""
-        key = self._key(inputs)
-        return self._keys.searchsorted(key, "right") - self._keys.searchsorted(key)
-
     def first(self, inputs: Sequence[np.ndarray]) -> np.ndarray:
         """The first fact that answers each binding, or 0."""
         key = self._key(inputs)
@@ -61,39 +55,3 @@ class Index:
     def _key(self, inputs: Sequence[np.ndarray]) -> np.ndarray:
         parts = [digit.take(codes, mode="clip") for digit, codes in zip(self._digits, inputs, strict=True)]
         return sum(parts[1:], parts[0]) if parts else np.zeros(1, np.int64)
-
-
-class Facts:
-    """Constants are coded as small integers. `others` are constants that may occur in no fact."""
-
-    def __init__(self, facts: Iterable[tuple[str, Sequence]], others: Iterable[Any] = ()) -> None:
-        self._rows: dict[Predicate, dict[tuple, None]] = {}
-        for name, args in facts:
-            self._rows.setdefault((name, len(args)), {})[tuple(args)] = None
-        known = dict.fromkeys(others)
-        known.update(dict.fromkeys([value for rows in self._rows.values() for row in rows for value in row]))
-        self.constants = [None, *known]
-        self._codes = {value: code for code, value in enumerate(known, 1)}
-        self._indexes: dict[tuple[Predicate, tuple[int, ...]], Index] = {}
-
-    def code(self, values: Iterable[Any]) -> np.ndarray:
-        return np.array([self._codes.get(value, UNDEFINED) for value in values], np.intp)
-
-    def rows(self, predicate: Predicate) -> Iterable[tuple]:
-        return self._rows.get(predicate, ())
-
-    def index(self, predicate: Predicate, bound: tuple[int, ...]) -> Index:
-        if (predicate, bound) not in self._indexes:
-            rows = self.code([value for row in self.rows(predicate) for value in row])
-            self._indexes[predicate, bound] = Index(
-                predicate, rows.reshape(-1, predicate[1]), bound, len(self.constants)
-            )
-        return self._indexes[predicate, bound]
-
-    def answer(
-        self, predicate: Predicate, bound: tuple[int, ...], inputs: Sequence[np.ndarray]
-    ) -> np.ndarray:
-        """Nonzero where the call succeeds: the number of its first fact. Equality is built in."""
-        if predicate == ("=", 2):
-            return (inputs[0] == inputs[1]) & (inputs[0] != UNDEFINED)
-        return self.index(predicate, bound).first(inputs)

@@ -125,7 +125,7 @@ class WrittenClause:
         return call is not None and self._bias.background.is_logical((call.name, len(call.args)))
 
     def _order(self, call: Call) -> tuple[bool, int, int]:
-        """Calls about early arguments of the head come first, each after those that it needs; recursion is last."""
+        """Calls about the head's early arguments come first, each after those it needs; recursion last."""
         steps = list(call.derivation())
         latest = max((v.place for step in steps for v in step.inputs if v.call is None), default=-1)
         return (call.name, len(call.args)) == self._bias.head.predicate, latest, len(steps)

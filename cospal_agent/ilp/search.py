@@ -1,5 +1,13 @@
 """Search for the clause that compresses best: a beam within each table, and a walk from table to table."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from cospal_agent.ilp.table import Rows, Table
+
 BEAM = 10
 SCOUT_BEAM = 2  # in a table with choices, until it has shown promise
 TABLE_BEAM = 4  # the most promising tables of a level are searched in full, and extended

@@ -48,7 +48,7 @@ class Table:
         return Subspace(self, positives, negatives, seed)
 
     def extensions(self, rows: Rows, spare: Callable[[], float]) -> Iterator[tuple["Table", Rows]]:
-        """Tables with more variables, whose base costs less than `spare()` bits, each with the clause in it."""
+        """Tables with more variables, whose base costs under `spare()` bits, each with the clause in it."""
         return iter(())
 
 

@@ -129,7 +129,7 @@ def test_only_a_needed_rule_can_stop_a_task(learn):
     background, *texts = grandparents()
     background += "old(X) :- born(X, Year), Year < 1950.\n"
     assert len(clauses(learn(background, *texts))) == 1
-    with pytest.raises(InputError, match="line 26: old/1 cannot be evaluated .* born/2"):
+    with pytest.raises(InputError, match=r"line 26: old/1 cannot be evaluated .* born/2"):
         learn(background + ":- modeb(1, old(+person)).", *texts)
 
 

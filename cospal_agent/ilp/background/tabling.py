@@ -49,7 +49,7 @@ class _Open:
         self.size = 0
 
     def take(self, frame: _Frame, answers: Answers, is_recursive: bool) -> None:
-        """Note the answers of one pass. If the call leads its group, that is complete or starts a new round."""
+        """Note the answers of one pass. A group whose leader has finished is complete, or starts again."""
         is_settled = frame.lowest == math.inf or (type(frame.call) is Term and bool(answers))
         if is_settled:
             self._complete[frame.call] = list(dict.fromkeys(answers)) if is_recursive else answers

@@ -1,6 +1,6 @@
 """Learn a theory for each target of a task."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -140,10 +140,11 @@ class _Learner:
         return min(results, key=lambda result: result[0])[1:]
 
     def _with_recursion(self, plain: Theory) -> Theory:
-        """The best of the plain theory and the proposals. The first recursive one with no mistake is enough."""
+        """The best of the plain theory and the proposals. A recursive one with no mistake is enough."""
         window = self._sample(np.ones(len(self._examples), bool), RECURSION_WINDOW)
         best = self._pruned(plain, window)
-        for proposal in chain(self._guesses(window), self._callers(lambda: best.theory, window)):
+        proposals = chain(self._guesses(window), self._callers(lambda: best.theory, window))
+        for proposal in proposals:
             best = min(best, self._pruned(proposal, window), key=lambda judged: judged.bits)
             if not best.mistakes and any(map(self._is_recursive, best.theory)):
                 break

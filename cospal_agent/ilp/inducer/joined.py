@@ -30,8 +30,8 @@ class Scale(NamedTuple):
 class JoinedTable(Table):
     """A row for each test, and after them one for each threshold of each scale.
 
-    Every clause begins with `base`. The bindings are in order of their examples. `packed` has the axes (binding,
-    test) with eight tests a byte, and `ranks` the axes (binding, scale).
+    Every clause begins with `base`. The bindings are in order of their examples. `packed` has the axes
+    (binding, test) with eight tests a byte, and `ranks` the axes (binding, scale).
     """
 
     def __init__(self, owners: np.ndarray, spend: Callable[[float], None]) -> None:
@@ -164,7 +164,7 @@ class _JoinedSubspace(Subspace):
             is_new[:, 1:] &= cut_rows[:, 1:] != cut_rows[:, :-1]
             rows, added = np.hstack([rows, cut_rows]), np.concatenate([added, cut_counts], axis=2)
             useful = np.hstack([useful, is_new & (cut_counts[0] > 0)])
-        # Among many bindings, a literal may help only together with the next, which must hold for the same one.
+        # Among many bindings, a literal may help only with the next, which must hold for the same one.
         useful &= added[1] < own[1, :, None] if table.is_single else own[1, :, None] > 0
         return Counts(own, rows, added, useful)
 
@@ -178,8 +178,8 @@ class _JoinedSubspace(Subspace):
     ) -> tuple[np.ndarray, np.ndarray]:
         """For each clause and scale, a few thresholds with their counts.
 
-        They are those that leave the fewest errors where a negative example weighs nothing, as much as the rest
-        of its kind does against the positives, as much as a positive, and more than all of them.
+        Each leaves the fewest errors at one weight of a negative example: nothing, that which balances the
+        two kinds, that of a positive example, and more than all of those together.
         """
         table = self._joined
         shape = count, len(table.scales), 1 + max(scale.size for scale in table.scales)

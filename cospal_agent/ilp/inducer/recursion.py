@@ -21,7 +21,7 @@ Step = tuple[Variable, ...]  # the arguments of the recursive call: each the hea
 
 
 def plans(bias: Bias) -> Iterator[list[Step]]:
-    """Sets of steps, the simplest first. All ways to change one argument make a set, as for father and mother."""
+    """Sets of steps, the simplest first. All changes of one argument make a set, as father and mother do."""
     head = head_variables(bias.head)
     moves = [[moved for mode in bias.body for moved in _moves(variable, mode, bias)] for variable in head]
     steps = list(islice(product(*([own, *others] for own, others in zip(head, moves, strict=True))), 1, 1000))

@@ -1,4 +1,4 @@
-"""Saturate all examples at once: find the variables and tests that the modes allow, and that positives meet."""
+"""Saturate all examples at once: find the variables and tests that the modes allow and positives meet."""
 
 import math
 from collections.abc import Iterator
@@ -78,7 +78,7 @@ class Saturation:
         return self._candidates.cheapest(self._room.tests, self.variables.new_goal)
 
     def _patterns(self, mode: Mode) -> Iterator[tuple[int, ...]]:
-        """The places to fill. Where the inputs leave many answers, one or two known outputs may pick among them."""
+        """The places to fill. Where the inputs leave many answers, one or two outputs may be given."""
         given, outputs = mode.places("+"), mode.places("-")
         yield given
         for size in range(1, min(len(outputs), 3) if mode in self._many else 0):
@@ -141,7 +141,7 @@ class Saturation:
                 self.cells += 10 * len(facts)
 
     def _bind(self, inputs: Inputs, first: np.ndarray) -> int:
-        """Note the call as a choice; or, if it never has two answers, its outputs, and return its goal's bit."""
+        """Note a choice; or, for a call that never has two answers, its outputs, and return its goal."""
         if inputs.depth > self._bias.depth or not first[: self._positive].any():
             return 0
         index = self._relations.index(inputs.mode.predicate, inputs.places)
@@ -177,7 +177,7 @@ class Saturation:
         self._candidates.add(mode, truth, self._candidates.offers(inputs, chosen, len(samples), is_goal=True))
 
     def _suggested(self, inputs: Inputs) -> np.ndarray:
-        """The constants that the rules give. If they need to be given them: their type's, or the inputs' values."""
+        """The constants that the rules give. Failing that, those of the type, or the inputs' values."""
         mode, relations, places = inputs.mode, self._relations, inputs.mode.places("#")
         values = [known.values[: self._positive] for known in inputs.known]
         try:
@@ -193,7 +193,7 @@ class Saturation:
             return np.concatenate([each[each != UNDEFINED] for each in values])[None]
 
     def _equalities(self) -> list[Mode]:
-        """Variables of one type may always be equal. A constant of the head or of a call is an equality too."""
+        """Variables of one type may be equal. A constant of the head or a call is an equality too."""
         mentioned = {kind for mode in self._bias.body for kind in mode.types}
         fixed = {
             kind

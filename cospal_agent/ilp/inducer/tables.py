@@ -36,7 +36,7 @@ class _Made(NamedTuple):
 
 
 class Tables:
-    """`heads` has a row of codes for each binding, and `owners` its example. The first examples are positive."""
+    """`heads` has a row of codes for each binding, and `owners` its example. The positives come first."""
 
     def __init__(
         self,

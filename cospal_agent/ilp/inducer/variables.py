@@ -56,7 +56,7 @@ class Inputs(NamedTuple):
 
 
 class Variables:
-    """`base` has a bit for each goal that all clauses of the table have, and `goals` counts the bits in use."""
+    """`base` has a bit for each goal that every clause of the table has. `goals` counts the bits in use."""
 
     def __init__(self, bias: Bias, known: Sequence[Known] = (), base: int = 0, goals: int = 0) -> None:
         self._bias, self.base, self.goals = bias, base, goals
@@ -95,7 +95,7 @@ class Variables:
         return [Inputs(mode, places, tuple(chosen), bits, goals) for bits, chosen, goals in found[:limit]]
 
     def distinct(self, found: list[Known], limit: int) -> list[Known]:
-        """The cheapest of `found` that are not, wherever they have a value, another variable of their type."""
+        """The cheapest of `found` that differ, where they have a value, from the others of their type."""
         kept: list[Known] = []
         values = {kind: [self.known[n].values for n in numbers] for kind, numbers in self.by_type.items()}
         for known in sorted(found, key=lambda known: known.bits):
