@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mdl_learner.recordings import read
+from mdl_learner.recordings import ReadOptions, read
 from test.recordings.helpers import START, TOKENS, WINDOWS, contents, lab_messages, make, write_bag
 from test.robots import TIMES, header, places
 
@@ -81,5 +81,6 @@ def test_the_clock_topic_tells_a_fast_replay_from_fast_tokens(tmp_path, speed, t
         ("/clock", START + time, make("rosgraph_msgs/Clock", header(time * speed, "").stamp))
         for time in np.arange(0, 30 / pace, 0.025)
     ]
-    (run,) = read(write_bag(tmp_path / "bag", sorted(messages, key=lambda message: message[1]))).runs
-    assert run.symbols.tolist() == tokens
+    bag = write_bag(tmp_path / "bag", sorted(messages, key=lambda message: message[1]))
+    assert read(bag).runs[0].symbols.tolist() == tokens
+    assert read(bag, ReadOptions(rate=15)).runs[0].symbols.tolist() == TOKENS[::3]

@@ -65,13 +65,11 @@ def test_what_a_file_does_not_say_is_asked_for(folder):
     assert (window.label, window.start, window.end) == ("chase", 110, 190)
 
 
-def test_tokens_at_another_rate_are_noted_and_can_be_resampled(shared_data):
+def test_tokens_that_are_each_sent_twice_are_read_once(shared_data):
     bag = shared_data / "faults" / "tokens_10hz.mcap"
-    each, resampled = read(bag), read(bag, ReadOptions(rate=10))
-    assert "give --rate 10" in each.notes[0]
-    assert [w.symbols.tolist() for w in resampled.labelled] == [
-        w.symbols[::2].tolist() for w in each.labelled
-    ]
+    data, each = read(bag), read(bag, ReadOptions(rate=5))
+    assert "resampled from 10 Hz" in data.notes[0]
+    assert [w.symbols.tolist() for w in data.labelled] == [w.symbols[::2].tolist() for w in each.labelled]
 
 
 def test_a_nav2_bag_agrees_with_amcl_and_is_learned_and_segmented(folder, cli, tmp_path):

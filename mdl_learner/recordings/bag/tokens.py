@@ -18,13 +18,14 @@ from mdl_learner.recordings.timing import PERIOD, Sampling, at_rate, one_each
 from mdl_learner.recordings.tracks import Track, follow
 
 OFF_RATE = 0.15  # share by which tokens may miss 5 Hz and still be in real time
+MIN_STAYS = 20  # so many are not all of an even length by chance
 MIN_STEPS = 10  # between tokens, to tell their rate from
 
 
 def read_tokens(
     bag: Bag, tokens: Series, labels: Series | None, rate: float | None, progress: Progress
 ) -> Stream:
-    """Each token is one reading, as on the live topic, unless `rate` or /clock says otherwise."""
+    """Each token is one reading, as on the live topic, unless `rate`, /clock or repeats show otherwise."""
     clock = bag.series([topics.CLOCK], progress).get(topics.CLOCK) if bag.has_clock() else None
     sampling = one_each(tokens.times, [] if clock is None else _clock_jumps(clock, tokens))
     if clock is not None and not rate:
@@ -32,10 +33,12 @@ def read_tokens(
         rate = _rate(
             np.where(heard_with, np.interp(tokens.times, clock.times, clock.values), np.nan), sampling
         )
-    notes = []
+    heard, notes = _rate(tokens.times, sampling), []
+    if heard and not rate and _are_repeated(tokens.values, copies := round(heard / RATE)):
+        rate = copies * RATE
     if rate and abs(rate / RATE - 1) > OFF_RATE:
         sampling = at_rate(sampling, rate, bag.path)
-    elif not rate and (heard := _rate(tokens.times, sampling)) and abs(heard / RATE - 1) > OFF_RATE:
+    elif not rate and heard and abs(heard / RATE - 1) > OFF_RATE:
         notes.append(
             f"tokens came {heard:.3g} times a second, and are read as a replay of {RATE:g} Hz at "
             f"{heard / RATE:.3g} times the speed; if the robots ran in real time, give --rate {heard:.3g}"
@@ -97,6 +100,12 @@ def _rate(times: Floats, sampling: Sampling) -> float | None:
     steps = np.delete(np.diff(times), [row - 1 for row in sampling.breaks])
     steps = steps[steps >= 0]
     return len(steps) / float(steps.sum()) if len(steps) >= MIN_STEPS and steps.sum() > 0 else None
+
+
+def _are_repeated(tokens: NDArray, copies: int) -> bool:
+    """Whether each reading was sent `copies` times, as by a publisher that is faster than its sensors."""
+    stays = np.diff(np.flatnonzero(np.diff(tokens)))
+    return copies > 1 and len(stays) >= MIN_STAYS and bool((stays % copies == 0).mean() > 0.9)
 
 
 def _clock_jumps(clock: Series, tokens: Series) -> list[int]:
