@@ -21,7 +21,7 @@ from cospal_agent.grid_world import GridWorld
 from cospal_agent.running.session import Session
 
 CASES = 20
-CASE_CELLS = 6000  # of all boards together: the moves of a board grow with the square of its cells
+CASE_CELLS = 4000  # of all boards together: the moves of a board grow with the square of its cells
 CHECKPOINT_GROWTH = 1.2  # between the trials at which lost theories are learned again, for a curve
 
 
