@@ -1,13 +1,13 @@
 # The sorter's agent on an SO-101, seen by one camera. docs/arm.md has the steps.
 # The names are those of the ros2_so_arm100 driver. ROS wants every number in a list written alike.
 #
-# Pointing down, this arm lifts its fingertips only 7 cm above its own foot. Stand it on a block 6 cm high.
+# Pointing down, this arm lifts its fingertips only 7 cm above its own foot. Stand it on a block 7 cm high.
 /**/cospal_agent:
   ros__parameters:
     world: ros2_control
     # board: /home/lab/so101_board.yaml
     table:
-      pitch: 0.06
+      pitch: 0.064
       piece_height: 0.02
       hole_depth: 0.007
       grip_depth: 0.009
@@ -15,11 +15,11 @@
       source: camera
       tolerance: 0.005
     motion:
-      # `induction-lab locate` writes board_pose. It must be close to [0.16, -0.09, -0.045, 0.0].
+      # `induction-lab locate` writes board_pose. It must be close to [0.15, -0.096, -0.055, 0.0].
       speed: 0.05  # m/s
       clearance: 0.01
       single_step: true
-      boxes: ["block = -0.04 -0.06 -0.06 0.07 0.06 -0.015"]
+      boxes: ["block = -0.04 -0.06 -0.07 0.07 0.06 -0.015"]
     arm:  # the URDF comes from robot_description
       description_topic: /robot_description
       base_link: base_link
@@ -31,8 +31,8 @@
     gripper:
       action: /gripper_controller/gripper_cmd
       joints: [gripper_joint]
-      open: 0.26  # a gap of 22 mm, where 0 is shut
-      closed: 0.12
+      open: 0.28  # a gap of 23 mm, where 0 is shut
+      closed: 0.13
       axis: x
-      offset: -0.008  # the 16 mm knob is held against the fixed jaw
+      offset: -0.0085  # the 17 mm knob is held against the fixed jaw
       standoff: 0.003

@@ -18,10 +18,10 @@ from test.arm.fake_table import CONFIG, FakeRig, Table
 SHIPPED = {
     "ur5e": ("arm_board", (0.4, -0.315, 0.02), np.radians([0, -90, 90, -90, -90, -90])),
     "fr3": ("arm_board", (0.42, -0.315, 0.02), np.radians([0, -20, 0, -130, 0, 110, 45])),
-    "so101": ("so101_board", (0.16, -0.09, -0.045), np.radians([0, 0, 10, 80, 0])),
+    "so101": ("so101_board", (0.15, -0.096, -0.055), np.radians([0, 0, 10, 80, 0])),
 }
 # The maker's URDF counts the SO-101's jaw from another zero than the driver does.
-MAKERS_JAW = {"joints": ["gripper"], "open": 0.08, "closed": -0.06}
+MAKERS_JAW = {"joints": ["gripper"], "open": 0.1, "closed": -0.05}
 
 
 class Joints:

@@ -92,7 +92,7 @@ def test_a_wide_hand_is_not_lowered_beside_a_high_stack():
     [
         (
             "so101",
-            {"board_pose": (0.16, -0.09, 0.015, 0)},
+            {"board_pose": (0.15, -0.096, 0.015, 0)},
             r"\(2, 2\) at z = above; \(2, 3\) at z = 2, above\.",
         ),
         (
