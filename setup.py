@@ -43,7 +43,7 @@ setup(
         "rosbags>=0.11",
         "ruamel.yaml>=0.17",
         "scipy>=1.11",
-        "trimesh>=4",
+        "trimesh>=4.6",
         "threadpoolctl>=3.1",
         "typer>=0.16,<0.29",  # 0.29 loads pydantic, which adds 0.1 s to every command
         "zstandard>=0.22",

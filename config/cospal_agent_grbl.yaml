@@ -1,4 +1,4 @@
-# The sorter's agent on a GRBL 1.1 gantry. Fill in what is commented out: the node refuses to start without it.
+# The sorter's agent on a gantry with GRBL 1.1, grblHAL or FluidNC. Fill in what is commented out.
 /**/cospal_agent:
   ros__parameters:
     world: grbl

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import fcl
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from cospal_agent.robot.kinematics import Kinematics
 from cospal_agent.robot.settings import GripperSettings
@@ -116,10 +115,10 @@ def _is_near(each: Solid, point: np.ndarray) -> bool:
 
 
 def _capsule(end: np.ndarray, radius: float) -> Shape:
-    origin, length = shifted(*end / 2), float(np.linalg.norm(end))
-    if length:
-        origin[:3, :3] = Rotation.align_vectors(end, (0, 0, 1))[0].as_matrix()
-    return Shape("capsule", (radius, length), origin)
+    origin = shifted(*end / 2)
+    axes = np.linalg.qr(end[:, None], mode="complete")[0][:, ::-1]  # the last lies along `end`
+    origin[:3, :3] = axes * np.linalg.det(axes)
+    return Shape("capsule", (radius, float(np.linalg.norm(end))), origin)
 
 
 def _gripper(kinematics: Kinematics, gripper: GripperSettings) -> Iterator[Shape]:
