@@ -12,7 +12,7 @@ from mdl_learner.weighted.machine import Machine, discount
 
 CHUNK = 16_384  # readings whose symbols are worked out at once
 CACHED = 200_000  # weights that are added up at once, few enough to stay in the processor's cache
-STREAM_READINGS = 20  # in a stream, a reading counts as it does in a window of this length
+STREAM_READINGS = 30  # in a stream, a reading counts as it does in a window of this length
 
 
 class Product(NamedTuple):
