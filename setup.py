@@ -42,6 +42,7 @@ setup(
         "rich>=13",
         "rosbags>=0.11",
         "ruamel.yaml>=0.17",
+        "scikit-learn>=1.4",
         "scipy>=1.11",
         "trimesh>=4.6",
         "threadpoolctl>=3.1",

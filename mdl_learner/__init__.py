@@ -6,6 +6,7 @@ from typing import Any
 # Names load on first use, so that a command pays only for what it runs.
 _HOMES = {
     "Automaton": "mdl_learner.paper.automaton",
+    "BehaviourClassifier": "mdl_learner.recognition.estimator",
     "induce": "mdl_learner.paper.search",
     **dict.fromkeys(
         [

@@ -18,8 +18,8 @@ from mdl_learner.recognition.text import weight_text
 
 LABELLED_ARCS = 60  # in a picture of the paper's automaton, unless the user says; loops come free
 MAX_ARCS = 100  # whatever the user says: more are slow to lay out, and cannot be read
-CELL = complex(58, 22)  # of a table, in pixels
-HEADER_LETTERS = 10  # on a line of a column's heading
+CELL = complex(50, 22)  # of a table, in pixels
+HEADER_LETTERS = 8  # on a line of a column's heading
 STATE_PITCH = 36  # pixels from one state of a chain to the next
 
 

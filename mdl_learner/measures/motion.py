@@ -17,6 +17,7 @@ ALONE = {
     "top_speed": (30,),
     "lowest_speed": (30,),
     "straightness": (10, 30),
+    "steadiness": (30,),
     "acceleration": (1, 3),
     "speeding_up": (3,),
     "turning": (1, 3, 10),
@@ -40,11 +41,14 @@ IN_PAIRS = {
     "relative_speed": (1, 3, 10),
     "circling": (10,),
     "faster": (3, 30),
+    "share": (10, 30),
+    "copying": (4,),
     "other_speed": (3,),
     "other_bearing": (3,),
     "trailing": (10,),
 }
 IN_GROUPS = {"spread": (0,)}
+CHAINS = ("speed 3", "turning 3", "distance", "closing 3", "x", "y", "zone")  # whose order is worth a machine
 STRAYS = 0.5  # per cent of the positions that may lie beyond each wall, as tracking errors do
 CUT_READINGS = 10_000  # enough to place the bands
 
@@ -93,11 +97,8 @@ class Motion(Source):
         return Kinematics(strings, timeline, self.room, self.walls)
 
     def structures(self) -> list[Structure]:
-        return [
-            structure
-            for name in self.measures
-            for structure in (Structure((), name), Structure((name,), name), Structure((), name, final=True))
-        ]
+        alone = [Structure((), name, final) for name in self.measures for final in (False, True)]
+        return alone + [Structure((name,), name) for name in CHAINS]
 
     def pairable(self) -> list[str]:
         return list(self.measures)
@@ -108,8 +109,11 @@ class Motion(Source):
     def label(self, measure: str, symbol: int) -> str:
         return motion_words.label(self.measures[measure], self.room, symbol)
 
-    def clause(self, measure: str, first: int, last: int, role: str) -> str:
-        return motion_words.clause(self.measures[measure], self.room, first, last, role)
+    def subject(self, role: str) -> str:
+        return motion_words.names(self.room, role)[0]
+
+    def predicate(self, measure: str, first: int, last: int, role: str) -> str:
+        return motion_words.predicate(self.measures[measure], self.room, first, last, role)
 
     def to_json(self) -> dict[str, Any]:
         return {"walls": self.walls}

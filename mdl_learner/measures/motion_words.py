@@ -1,6 +1,6 @@
 """The measures of motion in words, with the user's names and unit."""
 
-from collections.abc import Callable
+import math
 from typing import NamedTuple
 
 from lab_common.room import Room
@@ -11,11 +11,11 @@ LENGTH, SPEED, ACCELERATION, ANGLE, SPIN, RATIO = " {u}", " {u}/s", " {u}/s²", 
 
 
 class Words(NamedTuple):
-    """In the texts, {a} is the robot, {b} the other, and {r} a range."""
+    """In the texts, {a} is the robot, {b} the other, {r} a range, and {t} the time scale."""
 
     title: str
     unit: str
-    clause: str
+    predicate: str
     if_negative: str = ""  # for a range below 0, said without its sign
     across_zero: str = ""
     if_small: str = ""  # for an angle up to ACUTE
@@ -23,93 +23,122 @@ class Words(NamedTuple):
 
 
 ACUTE = 70  # degrees
+MOMENT = 3  # readings; a sentence need not name a time scale up to this
 WORDS = {
-    "speed": Words("speed of {a}", SPEED, "{a} moves at {r}"),
-    "path_speed": Words("speed of {a} along its path", SPEED, "{a} averages {r} along its path"),
-    "top_speed": Words("top speed of {a}", SPEED, "the top speed of {a} is {r}"),
-    "lowest_speed": Words("lowest speed of {a}", SPEED, "the lowest speed of {a} is {r}"),
-    "straightness": Words("straightness of {a}", RATIO, "{a} gets {r} times as far as its path is long"),
-    "acceleration": Words("acceleration of {a}", ACCELERATION, "{a} changes its velocity by {r}"),
+    "speed": Words("speed of {a}", SPEED, "moves at {r}"),
+    "path_speed": Words("speed of {a} along its path", SPEED, "has averaged {r} for {t}"),
+    "top_speed": Words("top speed of {a}", SPEED, "has had a top speed of {r} in the last {t}"),
+    "lowest_speed": Words("lowest speed of {a}", SPEED, "has had a lowest speed of {r} in the last {t}"),
+    "straightness": Words("straightness of {a}", RATIO, "has got {r} times as far as its path in {t}"),
+    "steadiness": Words("steadiness of {a}", RATIO, "has averaged {r} of its top speed for {t}"),
+    "acceleration": Words("acceleration of {a}", ACCELERATION, "changes its velocity by {r}"),
     "speeding_up": Words(
-        "speeding up of {a}",
-        ACCELERATION,
-        "{a} speeds up by {r}",
-        "{a} slows down by {r}",
-        "the speed of {a} changes by {r}",
+        "speeding up of {a}", ACCELERATION, "speeds up by {r}", "slows down by {r}", "changes its speed by {r}"
     ),
-    "turning": Words("turning of {a}", ANGLE, "{a} turns by {r}"),
+    "turning": Words("turning of {a}", ANGLE, "turns by {r} in {t}"),
     "turning_left": Words(
         "turning of {a} to the left",
         ANGLE,
-        "{a} turns left by {r}",
-        "{a} turns right by {r}",
-        "{a} turns by {r}, left being positive",
+        "turns left by {r} in {t}",
+        "turns right by {r} in {t}",
+        "turns by {r} in {t}, left being positive",
     ),
-    "x": Words("x of {a}", LENGTH, "{a} is where x is {r}"),
-    "y": Words("y of {a}", LENGTH, "{a} is where y is {r}"),
+    "x": Words("x of {a}", LENGTH, "is where x is {r}"),
+    "y": Words("y of {a}", LENGTH, "is where y is {r}"),
     "x_velocity": Words(
-        "velocity of {a} along x", SPEED, "{a} goes towards +x at {r}", "{a} goes towards -x at {r}"
+        "velocity of {a} along x", SPEED, "goes to +x at {r}", "goes to -x at {r}", "goes along x at {r}"
     ),
     "y_velocity": Words(
-        "velocity of {a} along y", SPEED, "{a} goes towards +y at {r}", "{a} goes towards -y at {r}"
+        "velocity of {a} along y", SPEED, "goes to +y at {r}", "goes to -y at {r}", "goes along y at {r}"
     ),
-    "slant": Words("course of {a} against the x axis", ANGLE, "{a} travels at {r} to the x axis"),
-    "wall": Words("distance of {a} from the edge", LENGTH, "{a} is {r} from the edge of the area"),
-    "zone": Words("zone of {a}", RATIO, "{a} is in {r}"),
-    "distance": Words("distance of {a} from {b}", LENGTH, "{a} is {r} from {b}"),
-    "least_distance": Words("least distance of {a} from {b}", LENGTH, "at its nearest, {a} is {r} from {b}"),
+    "slant": Words("course of {a} against the x axis", ANGLE, "travels at {r} to the x axis"),
+    "wall": Words("distance of {a} from the edge", LENGTH, "is {r} from the edge of the area"),
+    "zone": Words("zone of {a}", RATIO, "is in {r}"),
+    "distance": Words("distance of {a} from {b}", LENGTH, "is {r} from {b}"),
+    "least_distance": Words(
+        "least distance of {a} from {b}", LENGTH, "has been {r} from {b} at its nearest in {t}"
+    ),
     "greatest_distance": Words(
-        "greatest distance of {a} from {b}", LENGTH, "at its furthest, {a} is {r} from {b}"
+        "greatest distance of {a} from {b}", LENGTH, "has been {r} from {b} at its furthest in {t}"
     ),
     "closing": Words(
         "closing speed of {a} and {b}",
         SPEED,
-        "{a} and {b} draw together at {r}",
-        "{a} and {b} draw apart at {r}",
+        "closes with {b} at {r}",
+        "parts from {b} at {r}",
+        "changes its distance from {b} by {r}",
     ),
     "approach": Words(
-        "speed of {a} towards {b}", SPEED, "{a} moves towards {b} at {r}", "{a} moves away from {b} at {r}"
+        "speed of {a} towards {b}",
+        SPEED,
+        "moves towards {b} at {r}",
+        "moves away from {b} at {r}",
+        "hardly moves to or from {b} ({r})",
     ),
-    "sideways": Words("speed of {a} round {b}", SPEED, "{a} moves round {b} at {r}"),
+    "sideways": Words("speed of {a} round {b}", SPEED, "moves round {b} at {r}"),
     "bearing": Words(
         "bearing of {b} from {a}",
         ANGLE,
-        "{a} has {b} {r} off its course",
-        if_small="{a} heads for {b} ({r} off)",
-        if_large="{a} heads away from {b} ({r} off)",
+        "has {b} {r} off its course",
+        if_small="heads for {b} ({r} off)",
+        if_large="heads away from {b} ({r} off)",
     ),
     "alignment": Words(
         "angle between the courses of {a} and {b}",
         ANGLE,
-        "the courses of {a} and {b} differ by {r}",
-        if_small="{a} and {b} go the same way ({r} apart)",
-        if_large="{a} and {b} go opposite ways ({r} apart)",
+        "keeps a course {r} off that of {b}",
+        if_small="goes the same way as {b} ({r} off)",
+        if_large="goes the opposite way to {b} ({r} off)",
     ),
-    "relative_speed": Words("speed of {a} relative to {b}", SPEED, "{a} moves at {r} relative to {b}"),
-    "circling": Words("circling of {a} and {b}", SPIN, "{a} and {b} circle each other at {r}"),
+    "relative_speed": Words("speed of {a} relative to {b}", SPEED, "moves at {r} relative to {b}"),
+    "circling": Words("circling of {a} and {b}", SPIN, "circles {b} at {r}"),
     "faster": Words(
-        "lead in speed of {a} over {b}", SPEED, "{a} is {r} faster than {b}", "{a} is {r} slower than {b}"
+        "lead in speed of {a} over {b}",
+        SPEED,
+        "is {r} faster than {b}",
+        "is {r} slower than {b}",
+        "is about as fast as {b} ({r} faster)",
     ),
-    "other_speed": Words("speed of {b}", SPEED, "{b} moves at {r}"),
+    "share": Words("share of {a} in moving with {b}", RATIO, "has done {r} of its and {b}'s moving in {t}"),
+    "copying": Words(
+        "copying of {b} by {a}",
+        SPEED,
+        "moves as {b} did {t} ago, rather than as it does now (by {r})",
+        "moves as {b} does now, rather than as it did {t} ago (by {r})",
+        "moves no more as {b} did {t} ago than as it does now ({r})",
+    ),
+    "other_speed": Words("speed of {b}", SPEED, "sees {b} move at {r}"),
     "other_bearing": Words(
         "bearing of {a} from {b}",
         ANGLE,
-        "{b} has {a} {r} off its course",
-        if_small="{b} heads for {a} ({r} off)",
-        if_large="{b} heads away from {a} ({r} off)",
+        "is {r} off the course of {b}",
+        if_small="has {b} heading for it ({r} off)",
+        if_large="has {b} heading away ({r} off)",
     ),
     "trailing": Words(
         "trailing of {b} by {a}",
         LENGTH,
-        "{a} trails {b}, {r} nearer to where it was than to where it is",
-        "{b} comes up on {a} by {r}",
+        "trails {b}, {r} nearer to where that was {t} ago than to where it is",
+        "has had {b} come {r} nearer in {t}",
+        "has had {b} move off by {r} in {t}",
     ),
-    "spread": Words("distance of {a} from the group's middle", LENGTH, "{a} is {r} from the group's middle"),
+    "spread": Words("distance of {a} from the group's middle", LENGTH, "is {r} from the group's middle"),
 }
 
 
+def names(room: Room, role: str) -> tuple[str, str]:
+    """What the robot in a role is called, and what the other is."""
+    robots = room.robots
+    robot = robots[0] if len(robots) == 1 else "a robot" if role == ALL else role
+    if len(robots) != 2:
+        return robot, "its nearest neighbour"
+    return robot, "the other" if role == ALL else robots[1 - robots.index(role)]
+
+
 def title(measure: Measure, room: Room, role: str) -> str:
-    return naming(room, role)(WORDS[measure.quantity].title, "") + _over(measure)
+    robot, other = names(room, role)
+    text = WORDS[measure.quantity].title.format(a=robot, b=other)
+    return f"{text} in {_seconds(measure)}" if measure.scale else text
 
 
 def label(measure: Measure, room: Room, symbol: int) -> str:
@@ -118,34 +147,28 @@ def label(measure: Measure, room: Room, symbol: int) -> str:
     return span_in_words(*measure.bounds(symbol, symbol), _unit(measure, room))
 
 
-def clause(measure: Measure, room: Room, first: int, last: int, role: str) -> str:
-    words, say = WORDS[measure.quantity], naming(room, role)
+def predicate(measure: Measure, room: Room, first: int, last: int, role: str) -> str:
+    words = WORDS[measure.quantity]
     if measure.values:
-        return say(words.clause, " or ".join(measure.values[first : last + 1]))
-    (low, high), text = measure.bounds(first, last), words.clause
-    if words.if_negative and high <= 0:
+        return words.predicate.format(r=measure.values[first])
+    (low, high), text = measure.bounds(first, last), words.predicate
+    if words.if_negative and (high <= 0 or low == -math.inf):
         low, high, text = -high + 0.0, -low, words.if_negative
-    elif words.if_negative and low < 0:
-        text = words.across_zero or f"the {words.title} is {{r}}"
+    elif words.if_negative and low < 0 and high < math.inf:
+        text = words.across_zero
     elif words.if_small and high <= ACUTE:
         text = words.if_small
     elif words.if_large and low >= 180 - ACUTE:
         text = words.if_large
-    return say(text, span_in_words(low, high, _unit(measure, room))) + _over(measure)
-
-
-def naming(room: Room, role: str) -> Callable[[str, str], str]:
-    robots = room.robots
-    robot = robots[0] if len(robots) == 1 else "a robot" if role == ALL else role
-    other = "its nearest neighbour"
-    if len(robots) == 2:
-        other = "the other" if role == ALL else robots[1 - robots.index(role)]
-    return lambda text, span: text.format(a=robot, b=other, r=span)
+    if measure.scale > MOMENT and "{t}" not in text:
+        text += " for {t}"
+    span = span_in_words(low, high, _unit(measure, room))
+    return text.format(b=names(room, role)[1], r=span, t=_seconds(measure))
 
 
 def _unit(measure: Measure, room: Room) -> str:
     return WORDS[measure.quantity].unit.format(u=room.unit or "units")
 
 
-def _over(measure: Measure) -> str:
-    return f" over {measure.scale / RATE:g} s" if measure.scale else ""
+def _seconds(measure: Measure) -> str:
+    return f"{measure.scale / RATE:g} s"

@@ -90,15 +90,18 @@ class Plain(Source):
     def label(self, measure: str, symbol: int) -> str:
         return self.measures[measure].values[symbol] if measure != "stay" else _times(symbol, symbol)
 
-    def clause(self, measure: str, first: int, last: int, role: str) -> str:
+    def subject(self, role: str) -> str:
+        return "the string"
+
+    def predicate(self, measure: str, first: int, last: int, role: str) -> str:
         if measure == "stay":
-            return f"a symbol has come {_times(first, last)} times in a row"
+            return f"has had one symbol {_times(first, last)} times in a row"
         found, value = self.measures[measure], self.label(measure, first)
         return {
-            "symbol": f"the symbol is {value}",
-            "change": f"the symbol {value}",
-            "symbols": f"the symbols {value} come in a row",
-            "changes": f"the symbol changes {'through' if found.scale > 1 else 'to'} {value}",
+            "symbol": f"is at {value}",
+            "change": value,
+            "symbols": f"has {value} in a row",
+            "changes": f"changes {'through' if found.scale > 1 else 'to'} {value}",
         }[found.quantity]
 
     def to_json(self) -> dict[str, Any]:

@@ -35,6 +35,11 @@ class Measure:
         return f"{self.quantity} {self.scale}" if self.scale else self.quantity
 
     @property
+    def topic(self) -> str:
+        """What it is about: the least distance and the greatest are both about distance."""
+        return self.quantity.rpartition("_")[2]
+
+    @property
     def size(self) -> int:
         return len(self.values) or len(self.cuts) + 1
 
@@ -129,8 +134,12 @@ class Source(ABC):
         """A symbol in a few characters, for a picture."""
 
     @abstractmethod
-    def clause(self, measure: str, first: int, last: int, role: str) -> str:
-        """In words, that the measure's symbol is from `first` to `last`."""
+    def subject(self, role: str) -> str:
+        """Whom a sentence about the role is about."""
+
+    @abstractmethod
+    def predicate(self, measure: str, first: int, last: int, role: str) -> str:
+        """The rest of a sentence that says that the measure's symbol is from `first` to `last`."""
 
     def pairable(self) -> list[str]:
         """Measures of which any two may share a machine, if the data suggest it."""
@@ -164,5 +173,5 @@ class Source(ABC):
 
 def span_in_words(low: float, high: float, unit: str) -> str:
     if low == -math.inf:
-        return f"at most {high:.10g}{unit}"
+        return f"up to {high:.10g}{unit}"
     return f"over {low:.10g}{unit}" if high == math.inf else f"{low:.10g} to {high:.10g}{unit}"

@@ -1,5 +1,6 @@
 """Symbols from a room's tokens. A subject is one robot along one axis."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ LEADS = ("behind", "level with", "ahead of")
 SIDES = ("on the side that it came from", "in line with it", "on the side that it is bound for")
 WALLS = ("no section", "one section", "two or more sections")
 AXES = ("across", "along")
+LATEST = tuple(f"{who}, {way}" for who in ("its own", "the other's") for way in AXES)
 
 # The machines on offer, as "state measures > the measure that is read". A follower lags by about 8 readings.
 ALONE = """
@@ -37,30 +39,30 @@ class Words(NamedTuple):
     """{a} is the robot, {b} the other, {axis} the axis if one is meant, and {r} a range or a value."""
 
     title: str
-    clause: str
+    predicate: str
     unit: str = ""  # "s" for a time, whose cuts are in readings
 
 
 WORDS = {
-    "crossing": Words("crossing of {a}{axis}", "{a} {r}{axis}"),
-    "wait": Words("time since {a} crossed{axis}", "it last crossed that way {r} ago", "s"),
-    "stay": Words("time between the last two crossings of {a}", "its stay before that was {r}", "s"),
-    "rest": Words("time that {a} has been in its section", "{a} has been in its section for {r}", "s"),
-    "last": Words("last move of {a}, against the axis", "{a} last moved {r} the axis{axis}"),
-    "pace": Words("leg of {a} against its last", "this leg of {a} has lasted {r} times its last"),
-    "moves": Words("moves of {a}", "{a} has changed section {r} times"),
-    "ahead": Words("room ahead of {a}", "it has {r} before the wall"),
-    "aside": Words("room beside {a}", "it has {r} before the side wall"),
-    "section": Words("section of {a}", "{a} is in section {r}"),
-    "heading": Words("heading of {a}", "it is bound {r}"),
-    "lead": Words("place of {b} along the way", "{b} is {r} it"),
-    "side": Words("place of {b} across the way", "{b} is {r}"),
-    "other_section": Words("section of {b}", "{b} is in section {r}"),
-    "other_wait": Words("time since {b} crossed", "{b} crossed that way {r} ago", "s"),
-    "quiet": Words("time since either moved", "neither has changed section for {r}", "s"),
-    "latest": Words("last move of either", "the last move was {r} the axis"),
-    "apart": Words("sections between {a} and {b}", "{a} and {b} are {r}"),
-    "together": Words("time that {a} and {b} share a section", "{a} and {b} share a section {r} of the time"),
+    "crossing": Words("crossing of {a}{axis}", "{r}{axis}"),
+    "wait": Words("time since {a} crossed{axis}", "last crossed on that axis {r} ago", "s"),
+    "stay": Words("time between the last two crossings of {a}", "had stayed {r} before that", "s"),
+    "rest": Words("time that {a} has been in its section", "has been in its section for {r}", "s"),
+    "last": Words("last move of {a}, against the axis", "last moved {r} the axis concerned"),
+    "pace": Words("leg of {a} against its last", "has been on this leg {r} times as long as on the last"),
+    "moves": Words("moves of {a}", "has changed section {r} times"),
+    "ahead": Words("room ahead of {a}", "has {r} before the wall"),
+    "aside": Words("room beside {a}", "has {r} before the side wall"),
+    "section": Words("section of {a}", "is in section {r}"),
+    "heading": Words("heading of {a}", "is bound {r}"),
+    "lead": Words("place of {b} along the way", "has {b} {r} it"),
+    "side": Words("place of {b} across the way", "has {b} {r}"),
+    "other_section": Words("section of {b}", "has {b} in section {r}"),
+    "other_wait": Words("time since {b} crossed", "saw {b} cross on that axis {r} ago", "s"),
+    "quiet": Words("time since either moved", "has stayed in its section, as {b} has, for {r}", "s"),
+    "latest": Words("last move of either", "saw a last move that was {r} the axis"),
+    "apart": Words("place of {a} from {b}", "is {r} {b}"),
+    "together": Words("time that {a} and {b} share a section", "has shared a section with {b} {r} of the time"),
 }
 
 
@@ -74,7 +76,7 @@ class Tokens(Source):
         sections = tuple(map(room.section_name, range(room.section_count)))
         wide = max(room.columns, room.rows) > 2
         crossings = ("turns back over a boundary", "goes on over a boundary") if wide else ("crosses over",)
-        apart = ("in one section", "in neighbouring sections", "two steps apart", "further apart")
+        apart = ("in one section with", "one step from", "two steps from", "further from")
         measures = [
             Measure("crossing", values=("stays", *crossings), event=True),
             Measure("wait", cuts=FINE),
@@ -93,7 +95,7 @@ class Tokens(Source):
             Measure("other_wait", cuts=MEDIUM),
             Measure("quiet", cuts=COARSE),
             Measure(
-                "latest", values=tuple(f"{who}, {way}" for who in ("its own", "the other's") for way in AXES)
+                "latest", values=LATEST
             ),
             Measure("apart", values=apart[: 3 + wide]),
             Measure("together", 50, cuts=(0, 0.2, 0.4, 0.6, 0.8, 0.99)),
@@ -122,21 +124,20 @@ class Tokens(Source):
     def label(self, measure: str, symbol: int) -> str:
         return self._span(self.measures[measure], symbol, symbol)
 
-    def clause(self, measure: str, first: int, last: int, role: str) -> str:
+    def subject(self, role: str) -> str:
+        robots = self.room.robots
+        return robots[0] if len(robots) == 1 else "a robot" if role == ALL else role.partition(" along ")[0]
+
+    def predicate(self, measure: str, first: int, last: int, role: str) -> str:
         found = self.measures[measure]
-        return self._say(WORDS[found.quantity].clause, measure, role, self._span(found, first, last))
+        return self._say(WORDS[found.quantity].predicate, measure, role, self._span(found, first, last))
 
     def _say(self, text: str, measure: str, role: str, span: str = "") -> str:
-        found, robots = self.measures[measure], self.room.robots
-        robot, _, axis = role.partition(" along ")
-        if role == ALL:
-            robot, other = "a robot" if len(robots) > 1 else robots[0], "the other"
-        else:
-            other = robots[(robots.index(robot) + 1) % len(robots)]
-        when = f", as of {found.scale / RATE:g} s ago" if found.values else f" in {found.scale / RATE:g} s"
-        return text.format(a=robot, b=other, r=span, axis=axis and f" along {axis}") + when * bool(
-            found.scale
-        )
+        found, robots, robot = self.measures[measure], self.room.robots, self.subject(role)
+        other = robots[(robots.index(robot) + 1) % len(robots)] if robot in robots else "the other"
+        if found.scale:
+            text += (" ({t} ago)" if found.values else " in {t}").format(t=f"{found.scale / RATE:g} s")
+        return text.format(a=robot, b=other, r=span, axis="".join(role.partition(" along ")[1:]))
 
     @staticmethod
     def _span(measure: Measure, first: int, last: int) -> str:
@@ -145,4 +146,9 @@ class Tokens(Source):
         low, high = measure.bounds(first, last)
         if WORDS[measure.quantity].unit:
             return span_in_words(low / RATE, high / RATE, " s")
+        if measure.quantity == "together":
+            return span_in_words(100 * low, 100 * high, "%") if high else "none"
+        if measure.quantity == "moves":  # whole numbers
+            least = int(max(low + 1, 0))
+            return f"{least} or more" if high == math.inf else f"{least} to {high}" if least < high else str(least)
         return span_in_words(low, high, "")

@@ -17,7 +17,7 @@ from mdl_learner.recordings import UNKNOWN
 
 SWITCH = 1 / 200  # the chance, at each reading, that the behaviour changes
 STRANGE = 1e-5  # the chance that it changes to something never taught
-LEAD = 2.0  # a behaviour takes over once it is this many times as likely as the one announced
+LEAD = 3.0  # a behaviour takes over once it is this many times as likely as the one announced
 RECENT = 150  # readings over which bits are reported, and reasons are sought
 
 

@@ -18,7 +18,7 @@ from mdl_learner.recognition.model import Model
 from mdl_learner.recognition.viterbi import BLOCK, cheapest
 from mdl_learner.recordings import RATE, UNKNOWN, Window
 
-SWITCH_BITS = 3.5  # to say that the behaviour changes here; naming the next one costs more
+SWITCH_BITS = 7.0  # to say that the behaviour changes here; naming the next one costs more
 UNKNOWN_BITS = 14.0  # more, to say that it is none that was taught
 GLITCH = 10  # readings
 LONG_RUN = 100_000  # readings; in a longer run, switches are placed to the second

@@ -20,6 +20,7 @@ from mdl_learner.weighted.machine import Machine
 
 MAX_ALTERNATIVES = 64
 SHOWN = 8  # machines of a behaviour; a person reads no more
+SPOKEN = 24  # machines of a behaviour, among which its sentences are sought
 EXCERPTS = 200  # of each behaviour, among which its prototypes are sought and its sentences are counted
 
 
@@ -132,7 +133,7 @@ class Behaviour(WeightedConcept):
             if name != self.name
         ]
         strings = (list(map(family.string, some)) for some in (family.excerpts[self.name], chain(*others)))
-        return list(islice(words.sentences(family.source, self.product.machines, *strings), k))
+        return list(islice(words.sentences(family.source, self.product.machines[:SPOKEN], *strings), k))
 
     def tables(self, max_arcs: int | None = None) -> list[Table]:
         return [
