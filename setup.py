@@ -69,7 +69,7 @@ setup(
             "types-pyserial",
             "types-PyYAML",
         ],
-        "benchmark": ["aalpy", "hmmlearn", "psutil", "scikit-learn"],
+        "benchmark": ["aalpy", "hmmlearn", "psutil"],
     },
     entry_points={
         "console_scripts": [

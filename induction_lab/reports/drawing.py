@@ -71,7 +71,9 @@ def polygon(corners: Sequence[complex]) -> str:
 def box(centre: complex, width: float, height: float, radius: float = 0.0) -> str:
     """A rectangle with rounded corners."""
     if not radius:
-        return f"M{centre.real - width / 2:.1f},{centre.imag - height / 2:.1f}h{width:g}v{height:g}h{-width:g}Z"
+        return (
+            f"M{centre.real - width / 2:.1f},{centre.imag - height / 2:.1f}h{width:g}v{height:g}h{-width:g}Z"
+        )
     across, down = width - 2 * radius, height - 2 * radius
     r = f"{radius:.1f}"
     corner = f"a{r},{r} 0 0 1 "

@@ -151,11 +151,15 @@ class Kinematics:
 
     def share(self, scale: int) -> Floats:
         """The robot's part of the way that it and the other have covered."""
-        return self("path_speed", scale) / (self("path_speed", scale) + self._other(self("path_speed", scale)))
+        return self("path_speed", scale) / (
+            self("path_speed", scale) + self._other(self("path_speed", scale))
+        )
 
     def copying(self, scale: int) -> Floats:
         """How much nearer the robot's velocity is to what the other's was than to what it is."""
-        return self("relative_speed", 3) - np.abs(self("velocity", 3) - self._other(self("velocity", 3), scale))
+        return self("relative_speed", 3) - np.abs(
+            self("velocity", 3) - self._other(self("velocity", 3), scale)
+        )
 
     def other_speed(self, scale: int) -> Floats:
         return self._other(self("speed", scale))

@@ -33,7 +33,11 @@ WORDS = {
     "steadiness": Words("steadiness of {a}", RATIO, "has averaged {r} of its top speed for {t}"),
     "acceleration": Words("acceleration of {a}", ACCELERATION, "changes its velocity by {r}"),
     "speeding_up": Words(
-        "speeding up of {a}", ACCELERATION, "speeds up by {r}", "slows down by {r}", "changes its speed by {r}"
+        "speeding up of {a}",
+        ACCELERATION,
+        "speeds up by {r}",
+        "slows down by {r}",
+        "changes its speed by {r}",
     ),
     "turning": Words("turning of {a}", ANGLE, "turns by {r} in {t}"),
     "turning_left": Words(

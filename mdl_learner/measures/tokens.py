@@ -62,7 +62,9 @@ WORDS = {
     "quiet": Words("time since either moved", "has stayed in its section, as {b} has, for {r}", "s"),
     "latest": Words("last move of either", "saw a last move that was {r} the axis"),
     "apart": Words("place of {a} from {b}", "is {r} {b}"),
-    "together": Words("time that {a} and {b} share a section", "has shared a section with {b} {r} of the time"),
+    "together": Words(
+        "time that {a} and {b} share a section", "has shared a section with {b} {r} of the time"
+    ),
 }
 
 
@@ -94,9 +96,7 @@ class Tokens(Source):
             Measure("other_section", values=sections),
             Measure("other_wait", cuts=MEDIUM),
             Measure("quiet", cuts=COARSE),
-            Measure(
-                "latest", values=LATEST
-            ),
+            Measure("latest", values=LATEST),
             Measure("apart", values=apart[: 3 + wide]),
             Measure("together", 50, cuts=(0, 0.2, 0.4, 0.6, 0.8, 0.99)),
         ]
@@ -150,5 +150,11 @@ class Tokens(Source):
             return span_in_words(100 * low, 100 * high, "%") if high else "none"
         if measure.quantity == "moves":  # whole numbers
             least = int(max(low + 1, 0))
-            return f"{least} or more" if high == math.inf else f"{least} to {high}" if least < high else str(least)
+            return (
+                f"{least} or more"
+                if high == math.inf
+                else f"{least} to {high}"
+                if least < high
+                else str(least)
+            )
         return span_in_words(low, high, "")

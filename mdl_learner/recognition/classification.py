@@ -54,10 +54,15 @@ def classify(
     return [answers[index] for index in range(len(strings))]
 
 
+def costs(model: Model, strings: Sequence[String]) -> Bits:
+    """Shaped (strings, behaviours)."""
+    columns = model.columns
+    return np.minimum.reduceat(columns.coder.strings(strings) + columns.price, columns.firsts, axis=1)
+
+
 def _classify(model: Model, given: Sequence[object]) -> list[Classification]:
-    columns, names, strings = model.columns, model.behaviours, list(map(model.string, given))
-    priced = columns.coder.strings(strings) + columns.price
-    bits = np.minimum.reduceat(priced, columns.firsts, axis=1)
+    names, strings = model.behaviours, list(map(model.string, given))
+    bits = costs(model, strings)
     answers = (*names, UNKNOWN)
     winners = [answers[n] for n in np.where(np.isinf(bits.min(axis=1)), len(names), bits.argmin(axis=1))]
     rows = (winners, _objections(model, strings, winners), bits.tolist(), probabilities(bits).tolist())
@@ -65,11 +70,11 @@ def _classify(model: Model, given: Sequence[object]) -> list[Classification]:
         Classification(
             winner,
             not reason,
-            dict(zip(names, costs, strict=True)),
+            dict(zip(names, own, strict=True)),
             dict(zip(names, chances, strict=True)),
             reason,
         )
-        for winner, reason, costs, chances in zip(*rows, strict=True)
+        for winner, reason, own, chances in zip(*rows, strict=True)
     ]
 
 

@@ -204,7 +204,7 @@ def deal(windows: Sequence[Window], folds: int) -> list[int]:
 def _recordings(windows: Sequence[Window]) -> list[object]:
     """Each window's recording. One that holds a copy of an earlier window counts as that window's."""
     own = [window.recording or window for window in windows]
-    firsts = originals((_key(window), window.symbols) for window in windows)
+    firsts = originals((_key(window), window.symbols, window.positions) for window in windows)
     copied: dict[object, object] = {}
     for recording, first in zip(own, firsts, strict=True):
         if own[first] != recording:

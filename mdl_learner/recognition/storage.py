@@ -83,7 +83,9 @@ def _model(stored: dict[str, Any], path: Path) -> Model:
     if stored["version"] == 1 and method == "weighted":  # its machines are of another kind
         return induce(training, alphabet, method, False, definitions)
     learned = method_named(method).from_json(stored, training, alphabet)
-    return Model(alphabet, method, training, learned, stored.get("input") == "motion", definitions)
+    return Model(
+        alphabet, method, training, learned, method != "paper" and stored["input"] == "motion", definitions
+    )
 
 
 def _alphabet(stored: dict[str, Any]) -> Alphabet:

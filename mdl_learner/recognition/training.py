@@ -79,7 +79,7 @@ class Training:
             raise InputError(f"{len(names):,} different labels are more than the limit of {MAX_BEHAVIOURS}")
         if sum(len(window.symbols) for window in kept) > MAX_READINGS:
             raise InputError(f"more than the limit of {MAX_READINGS:,} readings to learn from")
-        return Training(sorted(names.values()), lambda: kept), len(self.windows) + len(new) - len(kept)
+        return Training(sorted(names.values()), kept.copy), len(self.windows) + len(new) - len(kept)
 
     def examples(self, motion: bool) -> Examples:
         """The tracks or the symbols. An overlong window loses its parked end, and cannot outweigh the rest."""
@@ -179,26 +179,20 @@ def runs_of(symbols: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
 def _without_copies(taught: Sequence[Window], new: Sequence[Window]) -> list[Window]:
     """Short or still strings may agree by chance, so within one input they are no copies of each other."""
     both = [*taught, *new]
-    firsts = originals((str(window.label), window.symbols) for window in both)
-    sources: dict[tuple[str, bytes], str | None] = {}
+    firsts = originals((str(window.label), window.symbols, window.positions) for window in both)
+    sources: dict[tuple[str, int], str | None] = {}
     kept = []
     for index, window in enumerate(both):
         exact = window.symbols.astype(np.int32) if window.positions is None else window.positions
-        source = window.source if index >= len(taught) else None
-        repeated = sources.setdefault((behaviour_key(str(window.label)), exact.tobytes()), source) != source
-        if index >= len(taught) and not repeated and not _is_replay(window, both[firsts[index]]):
+        source, original = window.source if index >= len(taught) else None, both[firsts[index]]
+        repeated = (
+            sources.setdefault((behaviour_key(str(window.label)), hash(exact.tobytes())), source) != source
+        )
+        replayed = window is not original and len(window.symbols) >= len(original.symbols) - 2 * EDGE
+        adds_positions = window.positions is not None and original.positions is None
+        if index >= len(taught) and not repeated and (adds_positions or not replayed):
             kept.append(window)
     return kept
-
-
-def _is_replay(window: Window, original: Window) -> bool:
-    """Whether a window whose tokens repeat another's is that one again, and adds nothing."""
-    if window is original or (window.positions is not None and original.positions is None):
-        return False
-    if window.positions is None or original.positions is None:
-        return len(window.symbols) >= max(MIN_PATIENCE, len(original.symbols) - 2 * EDGE)
-    middle = window.positions[len(window.positions) // 2]
-    return bool(np.isclose(original.positions, middle, rtol=0, atol=1e-6).all(axis=(1, 2)).any())
 
 
 def _until_parked(symbols: Ints, ordinary: Sequence[Ints]) -> int:

@@ -16,10 +16,9 @@ from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet, Window
 from mdl_learner.weighted import graphs, words
 from mdl_learner.weighted.code import Product, WeightedCoder
-from mdl_learner.weighted.machine import Machine
+from mdl_learner.weighted.machine import SHOWN, Machine
 
 MAX_ALTERNATIVES = 64
-SHOWN = 8  # machines of a behaviour; a person reads no more
 SPOKEN = 24  # machines of a behaviour, among which its sentences are sought
 EXCERPTS = 200  # of each behaviour, among which its prototypes are sought and its sentences are counted
 

@@ -6,6 +6,8 @@ import numpy as np
 
 from mdl_learner.measures.source import Floats, Ints, Structure
 
+SHOWN = 8  # machines of a behaviour; a person reads no more
+
 
 class Machine(NamedTuple):
     """Each subject in its role runs a copy of it. While a measure has no value, the copy costs nothing."""

@@ -1,7 +1,7 @@
 """The training strings, cut into pieces that look like what will be recognised, and dealt into folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ WHOLE = 160  # readings; a longer string is cut, since most live windows start a
 MAX_CUTS = 4  # a small sample is cut several times over, in different places
 AMPLE_PIECES = 750  # more than these say little more
 MAX_READINGS = 120_000  # beyond these, pieces are drawn evenly from all the strings
+PARKED = 0.05  # of the floor: robots that stay within this have only their sensors' noise
 DOMINANT = 0.45  # a recording with more than this share of its behaviour is spread over the folds
 
 
@@ -60,6 +61,22 @@ def cut(
     example, start, end = example[order], start[order], end[order]
     pieces = [strings[i][a:b] for i, a, b in zip(example.tolist(), start.tolist(), end.tolist(), strict=True)]
     return Pieces(pieces, example, behaviours[example], fold[order], end - start, weight[order], whole[order])
+
+
+def parked_elsewhere(pieces: Pieces) -> Pieces:
+    """Robots that were seen parked in a few places might have parked anywhere, so some are moved.
+
+    The more windows their behaviour has, the fewer: its places may then be what defines it.
+    """
+    random, points = np.random.default_rng(0), np.concatenate(pieces.strings)
+    starts = np.cumsum(pieces.length) - pieces.length
+    extent = (np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)).max(axis=(1, 2))
+    windows = np.bincount(pieces.behaviour[np.unique(pieces.example, return_index=True)[1]])
+    chosen = random.random(len(starts)) * (1 + windows[pieces.behaviour]) < 1
+    strings = list(pieces.strings)
+    for index in np.flatnonzero(chosen & (extent < PARKED * np.ptp(points[starts], axis=(0, 1)).max())):
+        strings[index] = strings[index] - strings[index][0] + points[random.integers(len(points))]
+    return replace(pieces, strings=strings)
 
 
 def _cut(

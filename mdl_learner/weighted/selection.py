@@ -9,6 +9,7 @@ from mdl_learner.measures.source import ALL, Floats, Source
 from mdl_learner.recognition.concept import Progress
 from mdl_learner.weighted import strengths
 from mdl_learner.weighted.counting import Candidate, Counter
+from mdl_learner.weighted.machine import SHOWN
 from mdl_learner.weighted.pieces import Pieces
 
 PAIRS = 60  # of measures, that are offered a machine
@@ -16,8 +17,9 @@ PRICE = 0.1  # bits for each unit of strength, times √pieces: what a useless m
 ROLE_PRICE = 2.0  # times dearer for one robot alone, since a few windows may agree on roles by chance
 RIDGE = 2.0  # shares the strength among machines that tell the same, so that no one measure is relied on
 RATE_SCALE = 6.0  # large, so that the ridge hardly holds back a behaviour's flat cost for each reading
-MISLABELLED = 0.05  # the share of wrong labels that is expected before the data are seen
-DOUBTED = 0.05  # a string whose label is less likely than this to be right is set aside
+OUTLYING = 4.0  # deviations from its own behaviour's strings, beyond which a label is doubted
+MAD = 1.48  # standard deviations in a median absolute deviation
+RELIABLE = 0.7  # labels are doubted only in a behaviour of which this share is recognised
 SETTLED = 150  # readings; a string that is longer than this is no surer to be mislabelled
 
 
@@ -60,6 +62,13 @@ def _weigh(candidates: Sequence[Candidate], pieces: Pieces, weights: Floats) -> 
     unit = PRICE * np.sqrt(weights.sum())
     price = np.array([0] * count + [unit * (1 if c.role == ALL else ROLE_PRICE) for c in candidates])
     found, chances = strengths.fit(costs, priors, pieces.behaviour, weights, price, RIDGE)
+    # Again, with the price shifted from the weighty machines to the slight ones, so that a few come to decide.
+    live = np.union1d(np.arange(count), np.flatnonzero(found))
+    weight = found[live] * costs[live].std(axis=1).max(axis=1) + 1e-9
+    shift = np.sqrt(np.sort(weight[count:])[-SHOWN:][:1].sum() / weight).clip(0.1, 3)
+    found[live], chances = strengths.fit(
+        costs[live], priors, pieces.behaviour, weights, price[live] * shift, RIDGE / 4
+    )
     used = np.flatnonzero(found[count:])
     surprise = -np.log2(chances[np.arange(len(chances)), pieces.behaviour] + 1e-30)
     label_bits = np.bincount(pieces.behaviour, weights * surprise)
@@ -68,17 +77,21 @@ def _weigh(candidates: Sequence[Candidate], pieces: Pieces, weights: Floats) -> 
 
 
 def _doubted(chances: Floats, pieces: Pieces) -> list[int]:
-    """The strings that other behaviours explain so much better that their labels are probably wrong."""
+    """The strings that lie among another behaviour's, and far from all that have their own label."""
     examples, example = np.unique(pieces.example, return_inverse=True)
     labels = np.zeros(len(examples), np.intp)
     labels[example] = pieces.behaviour
     lengths = np.bincount(example, pieces.length * pieces.weight)
     per_reading = -np.log2(chances + 1e-30) * (pieces.weight / pieces.discount)[:, None]
     mean = np.stack([np.bincount(example, bits) for bits in per_reading.T], axis=1) / lengths[:, None]
-    whole = strengths.chances(mean * np.sqrt(np.minimum(lengths, SETTLED))[:, None])
-    own = whole[np.arange(len(labels)), labels]
-    right, wrong = (1 - MISLABELLED) * own, MISLABELLED * (1 - own) / max(1, chances.shape[1] - 1)
-    doubted = right < DOUBTED * (right + wrong)
-    # A label is doubted only against a majority of its behaviour's strings.
-    minority = 2 * np.bincount(labels, doubted) < np.bincount(labels)
-    return list(examples[doubted & minority[labels]].tolist())
+    bits = mean * np.sqrt(np.minimum(lengths, SETTLED))[:, None]
+    answers, doubted = bits.argmin(axis=1), []
+    for label, answer in set(zip(labels.tolist(), answers.tolist(), strict=True)):
+        lead = bits[:, label] - bits[:, answer]
+        own, theirs = lead[labels == label], lead[labels == answer]
+        if label == answer or np.mean(answers[labels == label] == label) < RELIABLE:
+            continue
+        spread = MAD * np.median(np.abs(np.concatenate([own - np.median(own), theirs - np.median(theirs)])))
+        least = max(np.median(own) + OUTLYING * spread, np.median(theirs) / 2)
+        doubted += examples[(labels == label) & (answers == answer) & (lead > least)].tolist()
+    return sorted(doubted)

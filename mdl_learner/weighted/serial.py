@@ -64,9 +64,11 @@ def _measure_to_json(measure: Measure) -> dict[str, Any]:
 
 
 def _source(stored: Any, alphabet: Alphabet) -> Source:
+    if stored["input"] not in (("motion", "tokens") if isinstance(alphabet, Room) else ("symbols",)):
+        raise ValueError(f"its input {stored['input']!r:.40} does not suit its alphabet")
     if not isinstance(alphabet, Room):
         return Plain(alphabet, stored["grams"])
-    if stored["input"] == "tokens":
+    if stored["input"] != "motion":
         return Tokens(alphabet)
     offered, measures = Motion.offered(alphabet), []
     for name, entry in stored["measures"].items():

@@ -41,8 +41,12 @@ def sentences(
         saving = (here - there) * (machine.bits < 0) if others else here
         if saving.max() > 0:
             box = _best_box(source, machine.structure, saving)
-            box = max(_loosened(box, here.shape), key=lambda box: _telling(here, there, box)) if others else box
-            found.append((_telling(here, there, box), machine, box, here[_cells(box)].sum(), there[_cells(box)].sum()))
+            box = (
+                max(_loosened(box, here.shape), key=lambda box: _telling(here, there, box)) if others else box
+            )
+            found.append(
+                (_telling(here, there, box), machine, box, here[_cells(box)].sum(), there[_cells(box)].sum())
+            )
     said: set[str] = set()
     for _, machine, box, share, usual in sorted(found, key=lambda entry: -entry[0]):
         text = _say(source, machine, box)

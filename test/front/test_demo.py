@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-BEHAVIOURS = ["avoiding", "chasing", "patrolling", "wall_following"]
+BEHAVIOURS = ["avoiding", "chasing", "patrolling", "random_walking", "wall_following"]
 
 
 def test_the_demo_learns_classifies_and_solves(cli):

@@ -28,10 +28,12 @@ def routes(count, length=150, seed=0, named=ROUTES):
     ]
 
 
-def simulated(room, behaviours, count, length, seed):
+def simulated(room, behaviours, count, length, seed, positions=False):
     labels = enumerate([behaviour for behaviour in behaviours for _ in range(count)], seed)
+    runs = [(next(record(room, [(label, length)], own)), own) for own, label in labels]
     return [
-        Window(next(record(room, [(label, length)], own)).tokens, label, str(own)) for own, label in labels
+        Window(run.tokens, run.behaviour, str(own), positions=run.positions if positions else None)
+        for run, own in runs
     ]
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -55,7 +56,8 @@ def test_combine_and_show(cli, tmp_path, files):
     cli("combine", "model.json", "or", "circling", "pacing", "--name", "../moving", "-o", "more.json")
     assert Model.load(tmp_path / "more.json").behaviours == (*ROUTES, "../moving")
     text = cli("show", "more.json", "pacing", "-k", "1").stdout
-    assert "Arcs of robot2" in text
+    assert re.search(r"  - .*% of the time, against", text)
+    assert re.search(r"    1\. .*\n.*[+-]\d\.\d\d|    1\. .*\n +A: ", text)
     assert text.count("a good example") == 1
     cli("show", "more.json", "-o", "more.dot")
     assert 'label="../moving"' in (tmp_path / "more.dot").read_text()

@@ -12,7 +12,7 @@ import pytest
 from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner import Automaton
-from mdl_learner.recognition import combine, evaluate, is_good_example, learn, segment, to_dot
+from mdl_learner.recognition import classify, combine, evaluate, is_good_example, learn, segment, to_dot
 from mdl_learner.recognition.text import model_text
 from mdl_learner.recordings import Window
 from test.recognition.examples import ROUTES, follow, routes
@@ -59,33 +59,31 @@ def test_or_costs_the_cheaper_member_and_the_choice(either_model):
     combined = combine(either_model, "or", ["Circling", "pacing"], "moving", replaces=True)
     assert combined.behaviours == ("sweeping", "moving")
     moving = combined.concepts["moving"]
-    lessons = [lesson for lesson in either_model.training.lessons if lesson.behaviour != "sweeping"]
-    extra = [moving.cost(x.symbols) - either_model.concepts[x.behaviour].cost(x.symbols) for x in lessons]
+    lessons = [window for window in either_model.training.windows if window.label != "sweeping"]
+    extra = [moving.cost(x.symbols) - either_model.concepts[x.label].cost(x.symbols) for x in lessons]
     assert extra == pytest.approx([extra[0]] * len(extra), abs=1e-3)
     assert 1 - 1e-3 <= extra[0] < 4
-    assert evaluate(combined, [Window(x.symbols, x.behaviour) for x in lessons]).accuracy == 1
+    assert evaluate(combined, lessons).accuracy == 1
     run = np.concatenate([follow(ROUTES[name], 200, 5) for name in ROUTES])
     first, *_, last = segment(combined, run)
     assert (first.behaviour, last.behaviour) == ("moving", "sweeping")
     assert "moving" in model_text(combined)
 
 
-def test_and_keeps_what_both_allow_and_codes_it_cheaper_than_either():
+def test_and_rejects_what_either_member_rejects():
     def roaming(symbols, seed):
         random = np.random.default_rng(seed)
-        return np.array(symbols)[random.integers(1, 3, 80).cumsum() % 3].repeat(4)
+        return np.array(symbols)[random.integers(1, 3, 40).cumsum() % 3].repeat(4)
 
-    windows = [
-        Window(roaming(s, seed), label)
-        for label, s in (("p", [0, 1, 2]), ("q", [0, 1, 3]))
-        for seed in range(4)
-    ]
-    model = combine(learn(windows, tuple("abcd")), "and", ["p", "q"])
-    both = model.concepts["p and q"]
-    assert {state.name for state in both.graph().states} == {"a", "b"}
-    shuttle = both.prototypes(1)[0]
-    assert set(shuttle.symbols) == {0, 1}
-    assert shuttle.bits <= np.mean([model.concepts[name].cost(shuttle.symbols) for name in "pq"])
+    kinds = {"p": [0, 1, 2], "q": [0, 1, 3], "r": [4, 5, 6]}
+    windows = [Window(roaming(s, seed), label) for label, s in kinds.items() for seed in range(8)]
+    model = combine(learn(windows, tuple("abcdefg")), "and", ["p", "q"])
+    for answer, label in zip(classify(model, [roaming(s, 9) for s in kinds.values()]), kinds, strict=True):
+        assert answer.bits["p and q"] == pytest.approx(max(answer.bits["p"], answer.bits["q"]) - 1, abs=1e-3)
+        assert answer.behaviour == label
+        assert answer.probability["p and q"] < 0.1
+    (shuttle,) = classify(model, [np.tile([0, 1], 20).repeat(4)])
+    assert shuttle.bits["p and q"] < shuttle.bits["r"] - 3
 
 
 def test_the_and_of_strangers_is_empty(either_model):
@@ -120,13 +118,15 @@ def test_a_bad_combination_is_refused(model, names, name, cause):
 @pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz")
 def test_hostile_labels_and_symbols_stay_text_in_dot():
     model = learn(
-        routes(1, named=dict.fromkeys(HOSTILE, (0, 1, 2, 3))), tuple(f"{text}!" for text in HOSTILE)
+        routes(3, named={text: (n, (n + 1) % 4) for n, text in enumerate(HOSTILE)}),
+        tuple(f"{text}!" for text in HOSTILE),
     )
     svg = subprocess.run(
         ["dot", "-Tsvg"], input=to_dot(model).encode(), capture_output=True, check=True
     ).stdout
     texts = {element.text for element in ElementTree.fromstring(svg).iter("{http://www.w3.org/2000/svg}text")}
-    assert {*HOSTILE, *model.alphabet} <= texts
+    assert set(HOSTILE) <= texts
+    assert all(any(symbol in text for text in texts) for symbol in model.alphabet)
 
 
 def test_a_label_cannot_steer_the_terminal():

@@ -28,6 +28,17 @@ def test_confusion_needs_and_suspects(model):
     assert "'dancing' is not in the model" in result.notes[0]
 
 
+def test_the_worst_mistakes_are_those_that_the_model_was_surest_of(model):
+    windows = [
+        replace(w, label="pacing", symbols=w.symbols[:n])
+        for w, n in zip(routes(3), (9, 150, 30), strict=False)
+    ]
+    worst = evaluate(model, windows).worst()
+    sureness = [max(outcome.classification.probability.values()) for outcome in worst]
+    assert len(worst) >= 2
+    assert sureness == sorted(sureness, reverse=True)
+
+
 def test_a_model_cannot_be_scored_on_other_labels_alone(model):
     with pytest.raises(InputError, match="'circling', 'pacing', 'sweeping'"):
         evaluate(model, [Window(np.array([1]), "dancing")])
@@ -48,7 +59,7 @@ def test_each_window_is_scored_by_a_model_that_never_saw_its_recording():
     ]
     assert (result.accuracy, result.needs_data) == (1, ["sweeping"])
     for outcome in result.outcomes:
-        seen = {lesson.symbols.tobytes() for lesson in outcome.model.training.lessons}
+        seen = {window.symbols.tobytes() for window in outcome.model.training.windows}
         assert not seen & {w.symbols.tobytes() for w in windows if w.recording == outcome.window.recording}
 
 

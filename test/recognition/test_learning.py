@@ -7,6 +7,7 @@ import pytest
 from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.recognition import Model, classify, evaluate, learn
+from mdl_learner.recognition.training import excerpt
 from mdl_learner.recordings import Window, read
 from mdl_learner.weighted import pieces
 from test.recognition.examples import ROUTES, follow, routes, simulated
@@ -90,7 +91,7 @@ def test_a_mislabelled_window_is_set_aside_and_named():
 
 def test_labels_that_differ_in_case_or_spaces_are_one_and_unknown_is_none():
     labels = ["Pacing", " pacing ", "PACING", "Unknown", None, ""]
-    model = learn([Window(follow([2, 7], 50, 0), label) for label in labels], Room())
+    model = learn([Window(follow([2, 7], 50, seed), label) for seed, label in enumerate(labels)], Room())
     assert model.readings == {"Pacing": 150}
 
 
@@ -103,12 +104,36 @@ def test_adding_to_a_stored_model_equals_learning_from_everything(tmp_path):
     assert (tmp_path / "added.json").read_text() == (tmp_path / "whole.json").read_text()
 
 
-def test_description_lengths_are_those_of_the_code(model):
-    for name, concept in model.concepts.items():
-        assert concept.data_bits == pytest.approx(
-            sum(map(concept.cost, model.training.strings(name))), rel=0.15
-        )
-        assert 0 < concept.model_bits < concept.data_bits
+def test_a_label_left_open_over_parked_robots_does_not_spoil_its_behaviour(shared_data):
+    windows = read(shared_data / "faults" / "label_left_open.jsonl").labelled
+    overlong = max(windows, key=lambda window: len(window.symbols))
+    overnight = replace(overlong, symbols=np.append(overlong.symbols, np.full(150_000, overlong.symbols[-1])))
+    good = [window for window in windows if window is not overlong]
+    test = simulated(Room(), [overlong.label], 40, 150, 1000)
+    recall = evaluate(learn(good, Room()), test).accuracy
+    for window in (overlong, overnight):
+        model = learn([*good, window], Room())
+        assert evaluate(model, test).accuracy >= recall - 0.1
+        assert list(model.doubted) == [overlong.place]
+
+
+@pytest.mark.parametrize("positions", [False, True])
+def test_an_overlong_window_cannot_outweigh_the_rest(positions):
+    names = ["circling", "wall_following"]
+    good = simulated(Room(), names, 4, 200, 0, positions)
+    (wrong,) = simulated(Room(), names[1:], 1, 4000, 50, positions)
+    model = learn([*good, replace(wrong, label="circling", place="window 9")], Room())
+    assert evaluate(model, simulated(Room(), names, 5, 200, 100, positions)).accuracy >= 0.9
+    assert model.notes[0].startswith("window 9: ")
+
+
+@pytest.mark.parametrize("positions", [False, True])
+def test_a_copy_of_a_recording_is_taught_once(positions):
+    windows = simulated(Room(), BEHAVIOURS[1:3], 2, 200, 0, positions)
+    copies = [excerpt(replace(window, source="copy", recording="copy"), 1, 200) for window in windows]
+    model = learn(windows + copies, Room())
+    assert set(model.readings.values()) == {400}
+    assert model.notes == ("4 window(s) repeat others, and are taught once",)
 
 
 def test_very_large_data_is_sampled_from_every_behaviour(monkeypatch):

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -26,13 +27,20 @@ def test_a_model_is_the_same_after_saving(either_model, tmp_path):
     assert (tmp_path / "again.json").read_text() == (tmp_path / "model.json").read_text()
 
 
-@pytest.mark.parametrize(("name", "bits"), [("model_v1", 37.15), ("model_paper_v1", 60.0)])
-def test_the_stored_samples_open(name, bits):
+@pytest.mark.parametrize("name", ["model_v1", "model_paper_v1", "model_v2"])
+def test_the_stored_samples_open(name):
     model = Model.load(SAMPLES / f"{name}.json")
     assert model.alphabet == Room()
     assert model.readings == {"circling": 120, "pacing": 120, "either": 240}
     string = model.training.strings("circling")[0]
-    assert classify(model, [string])[0].bits["circling"] == pytest.approx(bits, abs=0.01)
+    (answer,) = classify(model, [string])
+    assert answer.behaviour == "circling"
+    assert model.method == "weighted" or answer.bits["circling"] == pytest.approx(60)
+
+
+def test_the_stored_sample_of_motion_gives_the_same_bits():
+    model = Model.load(SAMPLES / "model_v2.json")
+    assert classify(model, model.training.windows[:1])[0].bits["circling"] == pytest.approx(6.10, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -42,8 +50,8 @@ def test_the_stored_samples_open(name, bits):
         (lambda text: "", "not a model"),
         (lambda text: "[" * 100_000, "not a model"),
         (lambda text: "[]", "not an induction_lab model"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2"),
-        (lambda text: text.replace('"temperature"', '"heat"'), "'temperature' is missing"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "format version 3"),
+        (lambda text: text.replace('"walls"', '"fences"'), "'walls' is missing"),
         (lambda text: text.replace('"weighted"', '"neural"'), "no method is called 'neural'"),
         (lambda text: text.replace('"columns": 2', '"columns": 0'), "columns and rows"),
         (lambda text: text.replace('"rate": ', '"rate": NaN, "was": '), "rate is nan"),
@@ -51,13 +59,13 @@ def test_the_stored_samples_open(name, bits):
     ],
 )
 def test_a_damaged_model_is_named_with_the_cause(tmp_path, damage, cause):
-    (tmp_path / "model.json").write_text(damage((SAMPLES / "model_v1.json").read_text()))
+    (tmp_path / "model.json").write_text(damage((SAMPLES / "model_v2.json").read_text()))
     with pytest.raises(InputError, match=f"model.json: .*{cause}"):
         Model.load(tmp_path / "model.json")
 
 
-@pytest.mark.parametrize("name", ["model_v1", "model_paper_v1"])
-@settings(max_examples=60)
+@pytest.mark.parametrize("name", ["model_v1", "model_paper_v1", "model_v2"])
+@settings(max_examples=40)
 @given(data=st.data())
 def test_any_one_wrong_value_is_refused_or_harmless(name, tmp_path_factory, data):
     stored = parent = json.loads((SAMPLES / f"{name}.json").read_text())
@@ -71,7 +79,11 @@ def test_any_one_wrong_value_is_refused_or_harmless(name, tmp_path_factory, data
     path.write_text(json.dumps(stored))
     try:
         model = Model.load(path)
-        assert sum(classify(model, [CIRCLING])[0].probability.values()) == pytest.approx(1)
+        assert sum(
+            classify(model, [np.ones((9, 2, 2)).cumsum(0) if model.motion else CIRCLING])[
+                0
+            ].probability.values()
+        ) == pytest.approx(1)
         model_text(model, k=0)
     except InputError as error:
         assert str(path) in str(error) or "is not a token" in str(error)

@@ -21,11 +21,13 @@ HOSTILE = (
 )
 
 
-def windows_of(room, behaviours=BEHAVIOURS, count=4, readings=300, seed=0):
+def windows_of(room, behaviours=BEHAVIOURS, count=4, readings=300, seed=0, positions=False):
     windows = []
     for number, behaviour in enumerate(behaviours * count):
         (stretch,) = record(room, [(behaviour, readings)], seed=1000 * seed + number)
-        windows.append(Window(stretch.tokens, behaviour, str(number), number * readings, f"row {number}"))
+        track = stretch.positions if positions else None
+        place = number * readings, f"row {number}"
+        windows.append(Window(stretch.tokens, behaviour, str(number), *place, positions=track))
     return windows
 
 

@@ -1,11 +1,12 @@
+import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
-from induction_lab.reports.floor import draw_paths
+from induction_lab.reports.floor import draw_paths, draw_tracks
 from induction_lab.reports.learning import model_svg, write_learning_report
-from induction_lab.reports.machines import MAX_ARCS, MOVES, draw_machines
+from induction_lab.reports.machines import draw_machines
 from induction_lab.reports.strings import MAX_STAYS, spell
 from lab_common.room import Room
 from mdl_learner.recognition import combine, learn
@@ -27,26 +28,32 @@ def report(model, tmp_path):
     return Page(tmp_path / "report.html")
 
 
-def test_each_behaviour_has_its_bits_machines_and_prototypes(model, tmp_path):
+def test_each_behaviour_has_its_bits_sentences_machines_and_prototypes(model, tmp_path):
     page = report(model, tmp_path)
+    pictures = [value for name, value in page.attributes if name == "aria-label"]
     for name, concept in model.concepts.items():
         assert page.row(name)[:3] == ["1,200", f"{concept.model_bits:,.0f}", f"{concept.data_bits:,.0f}"]
         assert f"{concept.prototypes(3)[0].bits:.1f} bits" in page.text
-    pictures = [value for name, value in page.attributes if name == "aria-label"]
-    assert pictures.count("robot2") == pictures.count("Paths of prototype 1") == len(BEHAVIOURS)
+        assert model.sentences(name)[0] in page.text
+        assert concept.shown() in page.text
+        assert concept.tables()[0].title in pictures
+    assert pictures.count("Paths of prototype 1") == len(BEHAVIOURS)
 
 
-def test_a_robots_machine_lies_on_the_floor_with_its_stays_and_chances():
-    room = Room()
-    tour = [room.parse(name) for name in ("ad", "bd", "ad", "bd", "ad", "bd", "ad", "cd") for _ in range(10)]
-    model = learned(room, tour=tour * 20 + tour[:1], still=[0] * 50)
-    first, second = draw_machines(model.concepts["tour"], room).robots
-    place = {text.text: text.at for text in first.drawing.texts}
-    assert place["a"].imag == place["b"].imag < place["c"].imag
-    assert place["a"].real == place["c"].real < place["b"].real
-    assert sorted(text for text in texts(first.drawing) if "%" in text) == ["100%", "100%", "25%", "75%"]
-    assert texts(first.drawing).count("2.0 s") == 3
-    assert texts(second.drawing) == ["d", "no exit"]
+def test_the_numbers_that_are_drawn_are_the_weights_that_decide():
+    model = learn(windows_of(Room(), count=3, readings=150, positions=True), Room())
+    concept = model.concepts["chasing"]
+    for figure, machine in zip(draw_machines(concept), concept.product.machines, strict=False):
+        drawn = [float(text) for text in texts(figure.drawing) if re.fullmatch(r"[+-]\d+\.\d\d|0", text)]
+        assert drawn == pytest.approx(machine.bits.ravel().tolist(), abs=0.0051)
+
+
+def test_tracks_are_drawn_to_scale_with_the_far_wall_at_the_top():
+    room = Room(origin=(-2, -1.5))
+    drawing = draw_tracks(room, np.array([[[-2.0, 1.5], [2, -1.5]], [[0, 0], [0, 0]]]), width=416)
+    paths = {shape.tooltip: shape.path for shape in reversed(drawing.shapes)}
+    assert paths["robot1"] == "M8.0,8.0L8.0,8.0 208.0,158.0"
+    assert paths["robot2"].startswith("M408.0,308.0")
 
 
 def test_a_path_starts_in_the_robots_section():
@@ -61,24 +68,24 @@ def test_a_path_starts_in_the_robots_section():
 
 
 def test_only_the_beginning_of_a_long_window_is_spelled_and_drawn():
-    spelling = spell(Room(), np.arange(1000) // 2 % 16)
+    spelling = spell(Room(), Window(np.arange(1000) // 2 % 16))
     assert spelling.stays[:2] == [("aa", 2), ("ab", 2)]
     assert len(spelling.stays) == MAX_STAYS == 500 - spelling.more
     assert spelling.paths == draw_paths(Room(), np.arange(2 * MAX_STAYS) // 2 % 16)
 
 
-@pytest.mark.parametrize(("asked", "drawn"), [(None, MOVES), (5, 5), (10_000, MAX_ARCS)])
+@pytest.mark.parametrize(("asked", "drawn"), [(None, 10), (5, 5), (10_000, 60)])
 def test_a_large_machine_is_reduced_and_says_so(asked, drawn):
     alphabet = tuple(f"s{number}" for number in range(60))
-    model = learned(alphabet, noise=np.random.default_rng(0).integers(60, size=300), still=[0] * 9)
-    machine = draw_machines(model.concepts["noise"], alphabet, asked).whole
-    assert sum("%" in text for text in texts(machine.drawing)) == drawn
-    assert machine.note.startswith(f"{drawn} of 2")
+    model = learned(alphabet, noise=np.random.default_rng(0).integers(60, size=300))
+    (figure,) = draw_machines(model.concepts["noise"], asked)
+    assert sum(text.startswith("s") for text in texts(figure.drawing)) == drawn
+    assert figure.note == f"the weightiest {drawn} of its 60 arcs" * (drawn < 60)
 
 
 def test_the_papers_automaton_has_its_symbols_on_the_arrows(tmp_path):
     model = learned(("left", "right"), "paper", swing=[0, 1] * 30, stay=[0] * 30)
-    machine = draw_machines(model.concepts["swing"], model.alphabet).whole
+    (machine,) = draw_machines(model.concepts["swing"])
     assert sorted(texts(machine.drawing)) == ["0", "1", "left", "right"]
     assert "a final state a double one" in report(model, tmp_path).text
 
@@ -90,7 +97,7 @@ def test_combined_concepts_are_drawn_even_if_empty(method, connective, tmp_path)
     model = combine(model, connective, ["one", "other"], "both")
     assert f"Combined: one {connective} other" in report(model, tmp_path).text
     drawn = set(ElementTree.fromstring(model_svg(model, ["both"])).itertext())
-    assert ({"ab", "ad"} <= drawn) == (connective == "or")
+    assert f"it is one {connective} other" in drawn
 
 
 @pytest.mark.parametrize(
@@ -102,9 +109,9 @@ def test_combined_concepts_are_drawn_even_if_empty(method, connective, tmp_path)
     ],
     ids=str,
 )
-def test_other_rooms_have_a_machine_for_each_robot(room, tmp_path):
+def test_other_rooms_have_their_machines_drawn(room, tmp_path):
     page = report(learn(windows_of(room, ("patrolling", "random_walking"), count=2), room), tmp_path)
-    assert [page.attributes.count(("aria-label", robot)) for robot in room.robots] == [2] * len(room.robots)
+    assert page.tags.count("svg") > 8
 
 
 def test_the_same_model_gives_the_same_picture(model):
