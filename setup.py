@@ -69,7 +69,7 @@ setup(
             "types-pyserial",
             "types-PyYAML",
         ],
-        "benchmark": ["aalpy", "hmmlearn", "psutil"],
+        "benchmark": ["aalpy", "aeon", "hmmlearn", "psutil"],
     },
     entry_points={
         "console_scripts": [

@@ -72,9 +72,6 @@ def stream() -> None:
     tokens = data.runs[0].symbols
     truth = np.repeat([w.label for w in data.windows], [len(w.symbols) for w in data.windows])
 
-    def spread(segments: Sequence[tuple]) -> np.ndarray:
-        return np.repeat([name for *_, name in segments], [end - start for start, end, _ in segments])
-
     def rows() -> Iterator[list[str]]:
         for minutes in MINUTES:
             model = room_model(minutes)
@@ -90,6 +87,11 @@ def stream() -> None:
 
     header = ["Learner", "Right offline", "Right live", "Median delay", "False switches an hour"]
     print_table(header, rows())
+
+
+def spread(segments: Sequence[tuple]) -> np.ndarray:
+    """Each reading's behaviour."""
+    return np.repeat([name for *_, name in segments], [end - start for start, end, _ in segments])
 
 
 def follows(offline: np.ndarray, online: np.ndarray, truth: np.ndarray) -> list[str]:

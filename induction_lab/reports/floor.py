@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from induction_lab.reports.colours import FLOOR, MUTED, RULE, WHITE, colour
 from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, path, polygon, unit
 from lab_common.room import Room
-from mdl_learner.recognition.training import runs_of
+from mdl_learner.recognition.stays import runs_of
 from mdl_learner.recordings import RATE
 
 MAX_POINTS = 600  # of a track; a longer one is thinned

@@ -65,16 +65,17 @@ def timeline_values(
         for key, *amounts in zip(index, *readings_each(found, labelled, len(index)), strict=True)
     ]
     notes = list(data.notes)
-    strangers = sorted({w.label for w in data.windows if w.label and behaviour_key(w.label) not in answers})
-    if strangers:
+    called = {behaviour_key(name) for name in (*answers, *answers.values(), *(s.behaviour for s in segments))}
+    strangers = sorted({name for _, _, name in labels if behaviour_key(name) not in called})
+    if strangers and any(behaviour.labelled for behaviour in behaviours):
         notes.append(
             f"The model has no behaviour called {', '.join(map(repr, strangers[:10]))}, so those labels "
-            f"cannot agree with it. Its behaviours are {', '.join(map(repr, sorted(set(answers.values()))))}."
+            f"cannot match. Its behaviours are {', '.join(map(repr, sorted(set(answers.values()))))}."
         )
     timed = data.runs[0].time is not None
     return {
         "notes": notes,
-        "comparable": any(behaviour_key(name) in answers for _, _, name in labels),
+        "comparable": any(behaviour_key(name) in called for _, _, name in labels),
         "behaviours": behaviours,
         "rows": rows(found, labelled),
         "stretches": found.stretches,

@@ -8,7 +8,7 @@ from induction_lab.reports.drawing import Drawing
 from induction_lab.reports.floor import draw_paths, draw_tracks
 from lab_common.room import Room
 from mdl_learner.recognition import Prototype, symbol_name
-from mdl_learner.recognition.training import runs_of
+from mdl_learner.recognition.stays import runs_of
 from mdl_learner.recordings import Alphabet, Window
 
 MAX_STAYS = 24  # that are spelled out and drawn

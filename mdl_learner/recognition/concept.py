@@ -47,7 +47,7 @@ class Coder(Protocol):
         """Shaped (strings, concepts); infinite outside a concept's language."""
 
     def readings(self, string: String, first: int = 0) -> Iterator[Bits]:
-        """What each reading counts for in a stream, from `first` on, in blocks shaped (readings, concepts)."""
+        """What each reading from `first` on costs in a stream, in blocks shaped (readings, concepts)."""
 
     def streams(self, strings: Sequence[String]) -> Iterator[Iterable[Bits]]:
         """The `readings` of each string in turn."""

@@ -20,11 +20,11 @@ from mdl_learner.recordings.arrays import alphabet_for, numbered, readings_of
 
 
 class BehaviourClassifier(ClassifierMixin, BaseEstimator):
-    """Learns a behaviour for each label. After `fit`, `model_` is the Model, to save, draw or give to the node.
+    """Learns a behaviour for each label. After `fit`, `model_` is the Model, to save or give to the node.
 
     A window of X is a track shaped (readings, robots, 2) at 5 Hz, a DataFrame with the columns of a
-    recording, or a sequence of symbols. Lengths may differ. Short dropouts are bridged; a window with a longer
-    gap is judged by its longest stretch, and one with no reading at all by how common each behaviour is.
+    recording, or a sequence of symbols. Lengths may differ. Short dropouts are bridged; a window with a
+    longer gap is judged by its longest stretch, and one with no reading by how common each behaviour is.
 
     `room` gives the robots' names, the unit and the zones. With `plain`, numbers are never taken for tokens.
     """
@@ -39,7 +39,7 @@ class BehaviourClassifier(ClassifierMixin, BaseEstimator):
         self.room, self.input, self.plain, self.method = room, input, plain, method
 
     def fit(self, X: Iterable[Any], y: ArrayLike, groups: ArrayLike | None = None) -> "BehaviourClassifier":
-        """`groups` names each window's recording, so that the model is never tried on a recording that it knows."""
+        """`groups` names each window's recording, which learning then holds out whole."""
         given, labels = list(X), np.asarray(y)
         recordings = np.arange(len(given)) if groups is None else np.asarray(groups)
         if not given or labels.shape != (len(given),) or recordings.shape != labels.shape:

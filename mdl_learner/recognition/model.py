@@ -14,7 +14,8 @@ from mdl_learner.measures.source import String
 from mdl_learner.recognition.alphabet import describe, is_track, string_of, within
 from mdl_learner.recognition.concept import Bits, Coder, Concept, Progress, method_named
 from mdl_learner.recognition.novelty import Novelty
-from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training, runs_of
+from mdl_learner.recognition.stays import runs_of
+from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training
 from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key
 
 CONNECTIVES = {"and": operator.and_, "or": operator.or_}
@@ -114,7 +115,7 @@ class Model:
 
     @cached_property
     def on_tokens(self) -> "Model":
-        """The same behaviours, learned from the tokens that it was taught, for input that has no positions."""
+        """The same behaviours, learned from the tokens that it was taught, for input with no positions."""
         if not self.motion:
             return self
         return induce(self.training, self.alphabet, self.method, False, self.definitions)

@@ -33,7 +33,7 @@ def to_json(model: Model) -> dict[str, Any]:
 
 
 def model_json(model: Model, names: Sequence[str]) -> dict[str, Any]:
-    """What `show --json` prints: the model without its training, and these behaviours with their sentences."""
+    """What `show --json` prints: the model less its training, and these behaviours with their sentences."""
     shown = to_json(model)
     wanted = {*names, *(member for definition in model.definitions for member in definition.members)}
     shown["behaviours"] = {

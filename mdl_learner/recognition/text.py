@@ -13,7 +13,7 @@ from mdl_learner.recognition.concept import Prototype
 from mdl_learner.recognition.evaluation import Evaluation
 from mdl_learner.recognition.graph import Graph, Table
 from mdl_learner.recognition.model import Model
-from mdl_learner.recognition.training import runs_of
+from mdl_learner.recognition.stays import runs_of
 from mdl_learner.recordings import RATE, Alphabet
 
 MAX_LISTED = 10
@@ -25,9 +25,9 @@ PAPER_LEGEND = (
 )
 WEIGHTED_LEGEND = (
     "A weight is the bits that one reading costs, more than for behaviours in general, so a weight below 0 "
-    "speaks for the behaviour. A machine of one measure has a state for each of its bands, and every arc into "
-    "a state has that state's weight. In a table, the row is the state after the last reading, and the column "
-    "is what is read now. A window's weights are added up and divided by the root of its length."
+    "speaks for the behaviour. A machine of one measure has a state for each of its bands, and every arc "
+    "into a state has that state's weight. In a table, the row is the state after the last reading, and the "
+    "column is what is read now. A window's weights are added up and divided by the root of its length."
 )
 
 # Control characters, what XML forbids, and what would reverse the text around it.

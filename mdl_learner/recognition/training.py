@@ -14,15 +14,13 @@ from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.measures.source import Floats, Ints, String
 from mdl_learner.recognition.alphabet import alphabet_size
+from mdl_learner.recognition.stays import overlong, patience, runs_of
 from mdl_learner.recordings import RATE, UNKNOWN, Alphabet, Window, behaviour_key
 from mdl_learner.recordings.copies import EDGE, originals
 from mdl_learner.recordings.dataset import MAX_READINGS
 
 MAX_BEHAVIOURS = 256
-MIN_PATIENCE = 100  # readings
 ENOUGH_MOTION = 300  # readings with positions, which teach more than any number of tokens
-OVERLONG = 4  # a window of this many times the usual length for its behaviour was probably left open
-MIN_OVERLONG = 1200  # readings; four minutes is no accident
 
 _RUNS = re.compile(r"\d{1,10}\*[1-9]\d{0,8}(?: \d{1,10}\*[1-9]\d{0,8})*+", re.ASCII)
 
@@ -82,30 +80,16 @@ class Training:
         return Training(sorted(names.values()), kept.copy), len(self.windows) + len(new) - len(kept)
 
     def examples(self, motion: bool) -> Examples:
-        """The tracks or the symbols. An overlong window loses its parked end, and cannot outweigh the rest."""
+        """The tracks, or the symbols."""
         if motion not in self._examples:
             usable = [window for window in self.windows if not motion or window.positions is not None]
             number = {name: index for index, name in enumerate(self.behaviours)}
             behaviours = np.array([number[str(window.label)] for window in usable])
-            strings: list[Any] = [window.positions if motion else window.symbols for window in usable]
-            lengths, weights, remarks = np.array(list(map(len, strings))), np.ones(len(usable)), {}
-            for index in np.flatnonzero(lengths > MIN_OVERLONG).tolist():
-                fellows = np.flatnonzero(
-                    (behaviours == behaviours[index]) & (np.arange(len(usable)) != index)
-                )
-                usual = float(np.median(lengths[fellows])) if len(fellows) else np.inf
-                if lengths[index] > OVERLONG * usual:
-                    ordinary = [
-                        usable[other].symbols for other in fellows if lengths[other] <= OVERLONG * usual
-                    ]
-                    strings[index] = strings[index][: _until_parked(usable[index].symbols, ordinary)]
-                    weights[index] = min(1.0, max(2 * usual, MIN_OVERLONG / OVERLONG) / len(strings[index]))
-                    minutes = lengths[index] / RATE / 60, weights[index] * len(strings[index]) / RATE / 60
-                    remarks[usable[index]] = (
-                        f"it lasts {minutes[0]:.0f} min, far longer than the other {usable[index].label!r}, so it counts as {minutes[1]:.1f} min; "
-                        "was its label left open?"
-                    )
             recordings = np.array([int(window.recording) for window in usable])
+            strings: list[Any] = [window.positions if motion else window.symbols for window in usable]
+            weights, remarks = np.ones(len(usable)), {}
+            for index, (end, weight, remark) in overlong(usable, behaviours).items():
+                strings[index], weights[index], remarks[usable[index]] = strings[index][:end], weight, remark
             self._examples[motion] = Examples(strings, usable, behaviours, recordings, weights, remarks)
         return self._examples[motion]
 
@@ -123,11 +107,8 @@ class Training:
         return found
 
     def patience(self) -> int | None:
-        """Twice the longest stay; None if standing still was taught, as some string that never changes."""
-        stays = [runs_of(string)[1] for string in self.examples(motion=False).strings]
-        if any(len(lengths) == 1 and lengths[0] >= MIN_PATIENCE // 2 for lengths in stays):
-            return None
-        return max(MIN_PATIENCE, 2 * max(int(lengths.max()) for lengths in stays))
+        """Readings in one symbol after which that is nothing that was taught."""
+        return patience(self.examples(motion=False).strings)
 
     def to_json(self) -> list[list[Any]]:
         return [
@@ -170,12 +151,6 @@ def excerpt(window: Window, start: int, end: int, with_positions: bool = True) -
     return replace(window, symbols=window.symbols[start:end], positions=positions, place=place)
 
 
-def runs_of(symbols: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
-    """The symbol and the length of each run of one symbol."""
-    edges = np.concatenate([[True], symbols[1:] != symbols[:-1], [True]]).nonzero()[0]
-    return symbols[edges[:-1]], edges[1:] - edges[:-1]
-
-
 def _without_copies(taught: Sequence[Window], new: Sequence[Window]) -> list[Window]:
     """Short or still strings may agree by chance, so within one input they are no copies of each other."""
     both = [*taught, *new]
@@ -193,16 +168,6 @@ def _without_copies(taught: Sequence[Window], new: Sequence[Window]) -> list[Win
         if index >= len(taught) and not repeated and (adds_positions or not replayed):
             kept.append(window)
     return kept
-
-
-def _until_parked(symbols: Ints, ordinary: Sequence[Ints]) -> int:
-    """The readings before the first stay that is far longer than any in the ordinary windows."""
-    stays = [runs_of(string)[1] for string in ordinary]
-    if not stays or any(len(own) == 1 for own in stays):  # the behaviour may be to stand still
-        return len(symbols)
-    longest, own = max(int(lengths.max()) for lengths in stays), runs_of(symbols)[1]
-    parked = np.flatnonzero(own > max(MIN_PATIENCE, OVERLONG * longest))
-    return max(1, int(own[: parked[0]].sum())) if len(parked) else len(symbols)
 
 
 def _pack(symbols: NDArray[np.int32]) -> str:

@@ -38,9 +38,9 @@ def alphabet_for(windows: Sequence[Readings], robots: Sequence[str], plain: bool
         raise InputError("the windows must all be symbols, or all be tracks of the same number of robots")
     if windows[0].ndim == 1:
         names = set(np.concatenate(windows).tolist())
-        if not plain and all(name[:1].isdigit() or name in MISSING for name in names):
-            if all(token_of(name, Room()) is not None for name in names):
-                return Room()
+        numbers = not plain and not any(name[:1].isalpha() for name in names - MISSING)
+        if numbers and all(token_of(name, Room()) is not None for name in names):
+            return Room()
         return tuple(sorted(names - {str(GAP)}, key=lambda name: (len(name), name)))
     positions = np.concatenate(windows)
     if np.isnan(positions).all():

@@ -54,7 +54,7 @@ class Family:
 
     @cached_property
     def agreement(self) -> float:
-        """The share of the excerpts on which each behaviour's SHOWN machines give the whole model's answer."""
+        """The share of the excerpts on which the machines that are shown give the whole model's answer."""
         leading = [b.product._replace(machines=b.product.machines[:SHOWN]) for b in self.members.values()]
         coder = WeightedCoder(self.source, (), leading, list(np.arange(len(leading))[:, None]))
         partial = coder.strings([self.string(window) for own in self.excerpts.values() for window in own])
@@ -145,8 +145,8 @@ class Behaviour(WeightedConcept):
         if len(machines) <= SHOWN:
             return f"These are all its machines. {flat}"
         return (
-            f"These are the weightiest {SHOWN} of its {len(machines)} machines. {flat} With only these of each "
-            f"behaviour, {self.family.agreement:.0%} of the training excerpts get the whole model's answer."
+            f"These are the weightiest {SHOWN} of its {len(machines)} machines. {flat} With only these of "
+            f"each behaviour, {self.family.agreement:.0%} of the training excerpts get the whole model's answer."
         )
 
     def parts(self) -> dict[str, Graph]:

@@ -78,5 +78,5 @@ def _machine(structure: Structure, role: str, bits: Floats) -> Machine:
 
 
 def _model_bits(machines: list[Machine], pieces: float) -> float:
-    """Rissanen's price of a parameter, for each machine's strength. The counts are paid for by holding out."""
+    """Rissanen's price of a parameter, for each machine's strength. Holding out pays for the counts."""
     return round(len(machines) * math.log2(1 + pieces) / 2, 1)

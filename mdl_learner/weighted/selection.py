@@ -16,6 +16,7 @@ PAIRS = 60  # of measures, that are offered a machine
 PRICE = 0.1  # bits for each unit of strength, times √pieces: what a useless machine seems to save by chance
 ROLE_PRICE = 2.0  # times dearer for one robot alone, since a few windows may agree on roles by chance
 RIDGE = 2.0  # shares the strength among machines that tell the same, so that no one measure is relied on
+FACTOR_RIDGE = 0.002  # keeps the strengths finite where the behaviours never look alike
 RATE_SCALE = 6.0  # large, so that the ridge hardly holds back a behaviour's flat cost for each reading
 OUTLYING = 4.0  # deviations from its own behaviour's strings, beyond which a label is doubted
 MAD = 1.48  # standard deviations in a median absolute deviation
@@ -61,14 +62,21 @@ def _weigh(candidates: Sequence[Candidate], pieces: Pieces, weights: Floats) -> 
     costs = np.array([*flat, *(candidate.held_out for candidate in candidates)], np.float32)
     unit = PRICE * np.sqrt(weights.sum())
     price = np.array([0] * count + [unit * (1 if c.role == ALL else ROLE_PRICE) for c in candidates])
-    found, chances = strengths.fit(costs, priors, pieces.behaviour, weights, price, RIDGE)
-    # Again, with the price shifted from the weighty machines to the slight ones, so that a few come to decide.
+
+    def fit(costs: Floats, price: Floats, ridge: float) -> tuple[Floats, Floats]:
+        return strengths.fit(costs, priors, pieces.behaviour, weights, price, ridge)
+
+    found = fit(costs, price, RIDGE)[0]
+    # Again, with the price shifted from the weighty machines to the slight ones, so that a few decide.
     live = np.union1d(np.arange(count), np.flatnonzero(found))
-    weight = found[live] * costs[live].std(axis=1).max(axis=1) + 1e-9
+    costs = costs[live]
+    weight = found[live] * costs.std(axis=1).max(axis=1) + 1e-9
     shift = np.sqrt(np.sort(weight[count:])[-SHOWN:][:1].sum() / weight).clip(0.1, 3)
-    found[live], chances = strengths.fit(
-        costs[live], priors, pieces.behaviour, weights, price[live] * shift, RIDGE / 4
-    )
+    found[live] = fit(costs, price[live] * shift, RIDGE / 4)[0]
+    # The prices have held all strengths back. One free factor on them all makes the confidence honest.
+    whole = np.tensordot(found[live].astype(np.float32), costs, 1)[None]
+    (factor,), chances = fit(whole, np.zeros(1), FACTOR_RIDGE)
+    found *= factor
     used = np.flatnonzero(found[count:])
     surprise = -np.log2(chances[np.arange(len(chances)), pieces.behaviour] + 1e-30)
     label_bits = np.bincount(pieces.behaviour, weights * surprise)

@@ -1,4 +1,4 @@
-"""Every cost, recomputed from the output of `show --json` and docs/reference/models.md. It imports nothing of ours."""
+"""Every cost, recomputed from `show --json` and docs/reference/models.md. It imports nothing of ours."""
 
 import cmath
 import itertools

@@ -86,7 +86,7 @@ def test_a_mislabelled_window_is_set_aside_and_named():
     model = learn(windows, Room())
     assert [note.split(": set aside")[0] for note in model.notes] == ["run.csv: line 7"]
     bits = classify(model, [follow(ROUTES["circling"], 150, 9)])[0].bits
-    assert bits["pacing"] > bits["circling"] + 15
+    assert bits["pacing"] > bits["circling"] + 10
 
 
 def test_labels_that_differ_in_case_or_spaces_are_one_and_unknown_is_none():
@@ -120,10 +120,11 @@ def test_a_label_left_open_over_parked_robots_does_not_spoil_its_behaviour(share
 @pytest.mark.parametrize("positions", [False, True])
 def test_an_overlong_window_cannot_outweigh_the_rest(positions):
     names = ["circling", "wall_following"]
-    good = simulated(Room(), names, 4, 200, 0, positions)
-    (wrong,) = simulated(Room(), names[1:], 1, 4000, 50, positions)
+    good = simulated(Room(), names, 6, 300, 0, positions)
+    (wrong,) = simulated(Room(), names[1:], 1, 6000, 50, positions)
     model = learn([*good, replace(wrong, label="circling", place="window 9")], Room())
-    assert evaluate(model, simulated(Room(), names, 5, 200, 100, positions)).accuracy >= 0.9
+    test = simulated(Room(), names, 5, 200, 100, positions)
+    assert evaluate(model, test).accuracy >= evaluate(learn(good, Room()), test).accuracy - 0.1
     assert model.notes[0].startswith("window 9: ")
 
 

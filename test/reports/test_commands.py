@@ -17,7 +17,7 @@ def inputs(model, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("command", "heading"),
     [
-        ("learn data.tsv -o new.json", "Automata and prototypes"),
+        ("learn data.tsv -o new.json", "Prototypes and automata"),
         ("evaluate model.json data.tsv", "Confusion matrix"),
         ("cross-validate data.tsv", "Cross-validation"),
         ("segment model.json data.tsv", "Timeline"),
@@ -35,7 +35,8 @@ def test_a_command_writes_one_file_that_refers_to_no_other(cli, tmp_path, comman
 def test_show_writes_svg_of_the_named_behaviours(cli, tmp_path):
     assert cli("show", "model.json", "CHASING", "-o", "model.svg").stderr == ""
     texts = {element.text for element in ElementTree.parse(tmp_path / "model.svg").iter()}
-    assert {"chasing", "robot1", "robot2"} <= texts
+    assert "chasing" in texts
+    assert any("% of the time, against" in text for text in filter(None, texts))
     assert "patrolling" not in texts
 
 

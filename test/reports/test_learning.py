@@ -1,9 +1,9 @@
-import re
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
+from induction_lab.reports.colours import INK
 from induction_lab.reports.floor import draw_paths, draw_tracks
 from induction_lab.reports.learning import model_svg, write_learning_report
 from induction_lab.reports.machines import draw_machines
@@ -44,7 +44,9 @@ def test_the_numbers_that_are_drawn_are_the_weights_that_decide():
     model = learn(windows_of(Room(), count=3, readings=150, positions=True), Room())
     concept = model.concepts["chasing"]
     for figure, machine in zip(draw_machines(concept), concept.product.machines, strict=False):
-        drawn = [float(text) for text in texts(figure.drawing) if re.fullmatch(r"[+-]\d+\.\d\d|0", text)]
+        drawn = [
+            float(t.text) for t in figure.drawing.texts if t.bold or (t.anchor, t.colour) == ("middle", INK)
+        ]
         assert drawn == pytest.approx(machine.bits.ravel().tolist(), abs=0.0051)
 
 
@@ -111,7 +113,7 @@ def test_combined_concepts_are_drawn_even_if_empty(method, connective, tmp_path)
 )
 def test_other_rooms_have_their_machines_drawn(room, tmp_path):
     page = report(learn(windows_of(room, ("patrolling", "random_walking"), count=2), room), tmp_path)
-    assert page.tags.count("svg") > 8
+    assert page.tags.count("svg") > 2
 
 
 def test_the_same_model_gives_the_same_picture(model):

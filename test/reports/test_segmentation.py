@@ -36,6 +36,12 @@ def test_the_timeline_is_compared_with_labels_in_any_spelling(tmp_path):
     assert page.attributes.count(("class", "differs")) == 1
 
 
+def test_labels_that_the_model_lacks_are_named_as_the_cause(tmp_path):
+    page = report(tmp_path, [window(0, 50, "hunt")], [window(0, 50)], [Segment(0, 50, "a")], {"a": "a"})
+    assert "no behaviour called 'hunt'" in page.text
+    assert "of labelled readings agree" not in page.text
+
+
 def test_a_label_agrees_with_the_union_that_replaced_it(tmp_path):
     page = report(
         tmp_path, [window(0, 50, "a")], [window(0, 50)], [Segment(0, 50, "a or b")], {"a": "a or b"}
