@@ -26,7 +26,7 @@ WARNING_SECONDS = 10.0  # for which a passing fault stays on /diagnostics
 QUEUE = 2000  # readings that may wait to be handled, as on the topics
 HELD_READINGS = 5  # for which the last positions stand in for lost ones: a second
 NO_POSITIONS = "the model is of another room's motion, so it needs positions, and none are arriving"
-WHY_SECONDS = 1.0  # between explanations, each of which costs as much as several answers
+WHY_SECONDS = 4.0  # for which an explanation stands, so that people can read it
 SHOWN_STRETCHES = 1000  # the newest, on the timeline
 
 
@@ -95,7 +95,8 @@ class LiveLearner:
 
     def why(self, behaviour: str, now: float) -> str:
         """What speaks for the newest answer, if that is this behaviour."""
-        if now - self._why[0] >= WHY_SECONDS and self.trainer.recogniser:
+        lasts = WHY_SECONDS if behaviour == self._why[1] else 1 / RATE
+        if now - self._why[0] >= lasts and self.trainer.recogniser:
             self._why = now, self.timeline.stretches[-1].behaviour, "; ".join(self.trainer.recogniser.why())
         return self._why[2] if behaviour == self._why[1] else ""
 

@@ -20,6 +20,7 @@ class RecentReadings:
 
     def __init__(self, robots: int) -> None:
         self.began, self.end = round(time.time(), 3), 0  # the numbers begin again when the node does
+        self.placed = False  # whether the newest token came with positions
         self._tokens = np.full(RECENT_READINGS, GAP, np.int32)
         self._positions = np.full((RECENT_READINGS, robots, 2), np.nan)
         self._times = np.zeros(RECENT_READINGS)
@@ -41,6 +42,8 @@ class RecentReadings:
         self._tokens[slot], self._times[slot] = token, now
         self._positions[slot] = np.nan if positions is None else positions
         self.end += 1
+        if token != GAP:
+            self.placed = positions is not None
         return True
 
     def time(self, number: int) -> float:
@@ -52,10 +55,11 @@ class RecentReadings:
         slots = np.arange(max(start, self.start), min(end, self.end)) % len(self._tokens)
         return self._tokens[slots], self._positions[slots]
 
-    def runs(self, span: Span, without: Iterable[Span] = ()) -> list[Span]:
+    def runs(self, span: Span, without: Iterable[Span] = (), with_positions: bool = False) -> list[Span]:
         """The unbroken parts of a span that lie outside the others."""
         first = max(span[0], self.start)
-        free = self.part(*span)[0] != GAP
+        tokens, positions = self.part(*span)
+        free = np.isfinite(positions[:, 0, 0]) if with_positions else tokens != GAP
         for start, end in without:
             free[max(0, start - first) : max(0, end - first)] = False
         edges = first + np.flatnonzero(np.diff(free, prepend=False, append=False))

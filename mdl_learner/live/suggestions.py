@@ -6,11 +6,10 @@ recent readings that have no label.
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from lab_common.errors import InputError, describe
 from lab_common.room import Room
@@ -19,6 +18,7 @@ from mdl_learner.live.recent import Span
 from mdl_learner.live.recorder import Recorder
 from mdl_learner.live.timeline import LiveTimeline
 from mdl_learner.live.trainer import Trainer
+from mdl_learner.recognition import Group, Model, Stretch, find_groups, segment_runs
 from mdl_learner.recordings import RATE, UNKNOWN, Window
 
 SHORTEST = 25  # readings in a stretch that is worth offering: five seconds
@@ -54,7 +54,9 @@ class Suggestions:
         runs = self._runs([(self._recent.start, self._recent.end)])
         if not runs:
             raise InputError("there are no recent readings without a label")
-        self._start(runs, [])
+        self.close()
+        model_file = self._trainer.path if self._trainer.model else None
+        self._job = Job(partial(_discover, self._windows(runs), self._recorder.store.room, model_file), list)
         self._discovering, self.message = True, "looking for behaviours"
 
     def group(self, number: int) -> Suggestion:
@@ -104,27 +106,23 @@ class Suggestions:
         if not runs:
             self._unknown = []
         elif (sizes, self._model_from) != self._grouped:
-            older = [run for run in runs if run[0] < self._model_from]  # which the new model may explain
-            self._start(older, runs[len(older) :])
+            older = [run for run in runs if run[0] < self._model_from]
+            call = partial(
+                _group, self._windows(older), self._windows(runs[len(older) :]), self._trainer.path
+            )
+            self._job = Job(call, list)
             self._grouped = sizes, self._model_from
 
     def _runs(self, spans: Sequence[Span], without: Sequence[Span] = ()) -> list[Span]:
-        taken = [*without, *(span for span, _ in self._recorder.labelled())]
-        return [
-            run for span in spans for run in self._recent.runs(span, taken) if run[1] - run[0] >= SHORTEST
-        ]
+        """Where positions arrive, the odd reading that had none is left out."""
+        recent, taken = self._recent, [*without, *(span for span, _ in self._recorder.labelled())]
+        runs = (run for span in spans for run in recent.runs(span, taken, with_positions=recent.placed))
+        return [(start, end) for start, end in runs if end - start >= SHORTEST]
 
-    def _start(self, unchecked: list[Span], unknown: list[Span]) -> None:
-        def window(span: Span) -> Window:
-            tokens, positions = self._recent.part(*span)
-            return Window(
-                tokens, start=span[0], positions=positions if np.isfinite(positions).all() else None
-            )
-
-        self.close()
-        model = self._trainer.path if self._trainer.model else None
-        runs = list(map(window, unchecked)), list(map(window, unknown))
-        self._job = Job(partial(suggest, *runs, self._recorder.store.room, model), list)
+    def _windows(self, spans: Sequence[Span]) -> list[Window]:
+        parts = ((span[0], *self._recent.part(*span)) for span in spans)
+        placed = self._recent.placed
+        return [Window(tokens, start=start, positions=at if placed else None) for start, tokens, at in parts]
 
     def _collect(self, job: Job[list[Suggestion]]) -> None:
         discovered, self._job, self._discovering = self._discovering, None, False
@@ -140,9 +138,27 @@ class Suggestions:
             self._unknown, self.message = found, ""
 
 
-def suggest(
-    unchecked: list[Window], unknown: list[Window], room: Room, model: Path | None
-) -> list[Suggestion]:
-    """Group the `unknown` runs with as much of the `unchecked` ones as the model does not explain."""
-    spans = [(run.start, run.end) for run in (unknown if model else unchecked)]
-    return [Suggestion("", [span], [(span[0], min(span[1], span[0] + 150))]) for span in spans]
+def _discover(runs: list[Window], room: Room, model_file: Path | None) -> list[Suggestion]:
+    model = Model.load(model_file) if model_file else None
+    return _suggest(runs, find_groups(runs, model.alphabet if model else room, beside=model))
+
+
+def _group(older: list[Window], newer: list[Window], model_file: Path) -> list[Suggestion]:
+    """Group unknown runs. The `older` were unknown to an earlier model, so this one may explain them."""
+    model = Model.load(model_file)
+    runs = [
+        Stretch(index, found.start - run.start, found.end - run.start).of(older)
+        for index, run in enumerate(older)
+        for found in segment_runs(model, [run])
+        if found.behaviour == UNKNOWN and found.end - found.start >= SHORTEST
+    ] + newer
+    groups = find_groups(runs, model.alphabet)
+    why = [model.why_unknown(group.excerpts[0].of(runs)) or group.sentence for group in groups]
+    return _suggest(runs, [replace(group, sentence=text) for group, text in zip(groups, why, strict=True)])
+
+
+def _suggest(runs: list[Window], groups: list[Group]) -> list[Suggestion]:
+    def spans(stretches: Sequence[Stretch]) -> list[Span]:
+        return [(runs[run].start + start, runs[run].start + end) for run, start, end in stretches]
+
+    return [Suggestion(group.sentence, spans(group.stretches), spans(group.excerpts)) for group in groups]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from mdl_learner.live.recent import RecentReadings
 
 
-class Stretch(NamedTuple):
+class Answer(NamedTuple):
     start: int  # the number of its first reading; it lasts until the next starts
     behaviour: str | None  # `unknown` for what is unlike all that was taught; None while there is no answer
 
@@ -21,7 +21,7 @@ class BehaviourEvent(NamedTuple):
 
 class LiveTimeline:
     def __init__(self, recent: RecentReadings) -> None:
-        self.stretches = deque([Stretch(0, None)])
+        self.stretches = deque([Answer(0, None)])
         self._recent = recent
         self._events: list[BehaviourEvent] = []
 
@@ -35,7 +35,7 @@ class LiveTimeline:
         if start == last.start:  # it turns out never to have held
             self.stretches.pop()
         if not self.stretches or self.stretches[-1].behaviour != behaviour:
-            self.stretches.append(Stretch(start, behaviour))
+            self.stretches.append(Answer(start, behaviour))
         while len(self.stretches) > 1 and self.stretches[1].start <= self._recent.start:
             self.stretches.popleft()
 

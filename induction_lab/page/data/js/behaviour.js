@@ -50,6 +50,7 @@ export function showBehaviour({ time, history, behaviour, model }) {
   $("#current").className = known ? behaviourColour(behaviour.name) : "unknown";
   setText($("#confidence"), known ? `${percent(probability.get(behaviour.name))} likely` : "");
   setText($("#reason"), reasonFor(behaviour, model));
+  $("#reason").title = $("#reason").textContent; // it may be cut short, so that nothing below moves
 
   // The lanes span one minute at first, and widen as the history grows.
   const minutes = Math.max(1, Math.ceil((time - (history[0]?.[0] ?? time)) / 60));
