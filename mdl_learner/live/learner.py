@@ -18,7 +18,7 @@ from mdl_learner.live.store_writer import StoreWriter
 from mdl_learner.live.suggestions import Suggestions
 from mdl_learner.live.timeline import LiveTimeline
 from mdl_learner.live.trainer import Trainer
-from mdl_learner.recognition import Verdict
+from mdl_learner.recognition import Recogniser, Verdict
 from mdl_learner.recordings import RATE, UNKNOWN
 from mdl_learner.recordings.dataset import room_from
 
@@ -27,6 +27,7 @@ QUEUE = 2000  # readings that may wait to be handled, as on the topics
 HELD_READINGS = 5  # for which the last positions stand in for lost ones: a second
 NO_POSITIONS = "the model is of another room's motion, so it needs positions, and none are arriving"
 WHY_SECONDS = 4.0  # for which an explanation stands, so that people can read it
+CATCH_UP = 150  # readings that a new model is shown: the half minute on which an answer rests
 SHOWN_STRETCHES = 1000  # the newest, on the timeline
 
 
@@ -54,6 +55,7 @@ class LiveLearner:
         self._held_for = 0
         self._answered = 0  # the number of the first reading without an answer
         self._verdicts: list[Verdict] = []
+        self._caught_up: Recogniser | None = None
         self._why: tuple[float, str | None, str] = 0.0, None, ""  # when, of which behaviour, and the words
         self._warning, self._warned_at = "", 0.0
 
@@ -194,7 +196,17 @@ class LiveLearner:
             self._verdicts += [Verdict(UNKNOWN, reason)] * len(tokens)
             self.timeline.note(first, None, reason=reason)
             return
+        if recogniser is not self._caught_up:
+            self._catch_up(recogniser, first, bool(placed))
         verdicts = recogniser.steps(tokens, positions if placed else None)
         for number, verdict in enumerate(verdicts, first):
             self.timeline.note(number, verdict.behaviour, max(0, verdict.since - 1), verdict.reason)
         self._verdicts += verdicts
+
+    def _catch_up(self, recogniser: Recogniser, until: int, placed: bool) -> None:
+        """Show a new model the last readings, so that its first answers are no guesses."""
+        self._caught_up, recent = recogniser, self.recorder.recent
+        for start, end in recent.runs((until - CATCH_UP, until), with_positions=placed):
+            if end == until:
+                tokens, positions = recent.part(start, end)
+                recogniser.steps(tokens, positions if placed else None)

@@ -8,6 +8,7 @@ from lab_common.room import Room
 from mdl_learner import recognition
 from mdl_learner.live.requests import Requests
 from mdl_learner.recordings import Window, read
+from sensor_bridge.simulation.recording import record
 
 ROUTES = {"circling": [0, 1, 3, 2], "pacing": [6, 14], "crossing": [5, 1, 0, 4]}
 
@@ -32,6 +33,17 @@ def teach(learner, behaviour, tokens=None):
     for token in tokens or tokens_of(behaviour):
         learner.token(token, 0)
     learner.recorder.label("")
+
+
+def drive(learner, behaviour, seed, labelled=False):
+    """A minute of the simulated robots; returns the last answer."""
+    (run,) = record(learner.room, [(behaviour, 300)], seed)
+    learner.recorder.label(behaviour if labelled else "")
+    for token, positions in zip(run.tokens.tolist(), run.positions, strict=True):
+        learner.positions(positions.ravel().tolist())
+        learner.token(token, 0)
+    learner.recorder.label("")
+    return learner.verdicts()[-1].behaviour
 
 
 def answer(learner, tokens):

@@ -11,7 +11,7 @@ from mdl_learner.recognition import Model, combine
 from mdl_learner.recognition import learn as learn_offline
 from mdl_learner.recordings import ReadOptions, read
 from sensor_bridge.simulation.recording import record
-from test.learner.helpers import answer, ask, learn, save_model, stored, teach, tokens_of
+from test.learner.helpers import answer, ask, drive, learn, save_model, stored, teach, tokens_of
 
 CENTRED = Room(origin=(-2, -2))
 
@@ -221,17 +221,6 @@ def test_each_token_gets_the_positions_that_were_sent_just_before_it(start):
     before, placed, after = read(learner.store.path).windows
     assert before.positions is after.positions is None
     assert np.array_equal(placed.positions[:, 0, 0], [1, 2, 2, *[4] * 6])
-
-
-def drive(learner, behaviour, seed, labelled=False):
-    """A minute of the simulated robots; returns the last answer."""
-    (run,) = record(CENTRED, [(behaviour, 300)], seed)
-    learner.recorder.label(behaviour if labelled else "")
-    for token, positions in zip(run.tokens.tolist(), run.positions, strict=True):
-        learner.positions(positions.ravel().tolist())
-        learner.token(token, 0)
-    learner.recorder.label("")
-    return learner.verdicts()[-1].behaviour
 
 
 def test_a_model_of_motion_from_recordings_with_no_room_runs_live_and_is_added_to(start, tmp_path):
