@@ -18,7 +18,6 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
 from lab_common.node import STREAM, Polled
-from mdl_learner.recordings.dataset import MAX_SILENCE
 
 BEST_EFFORT = QoSProfile(depth=STREAM.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 SAMPLED = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
@@ -39,7 +38,7 @@ class Topic:
 
     def __init__(self, handle: Callable[[Arrival], None], in_sequence: bool = False) -> None:
         self._handle = handle
-        self.last_sent = 0.0  # of the last message handed over
+        self.sent = 0.0, 0.0  # when the last two messages that were handed over were sent
         self.subscriptions: list[Subscription] = []  # the first is the main one
         self.taken: tuple[list[Taken], list[Taken]] = [], []  # from each
         self._in_sequence = in_sequence
@@ -48,7 +47,7 @@ class Topic:
         self._last_reliable = 0.0
 
     def hand_over(self, arrival: Arrival) -> None:
-        self.last_sent = arrival.sent
+        self.sent = self.sent[1], arrival.sent
         self._handle(arrival)
 
     def take_all(self) -> list[tuple[Arrival, "Topic"]]:
@@ -141,9 +140,13 @@ class Inbox:
         return now
 
     def _lacks_companion(self, arrival: Arrival, topic: Topic) -> bool:
-        """Whether the last message had one a moment ago, and no other has come since."""
+        """Whether the last message had one, no other has come since, and its publisher is still there."""
         companion = self._companions.get(topic)
-        return companion is not None and arrival.sent - MAX_SILENCE < companion.last_sent <= topic.last_sent
+        return (
+            companion is not None
+            and topic.sent[0] < companion.sent[1] <= topic.sent[1]
+            and self._node.count_publishers(companion.subscriptions[0].topic_name) > 0
+        )
 
     def _wake(self, taken: list[Taken], message: Any, info: dict[str, Any]) -> None:
         taken.append((message, info))
