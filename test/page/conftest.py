@@ -21,7 +21,7 @@ def tab(browser):
     faults = []
     tab.on("pageerror", faults.append)
     tab.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    tab.on("request", lambda request: request.url.startswith("http://127.0.0.") or faults.append(request.url))
+    tab.on("request", lambda request: "//127.0.0." in request.url[:22] or faults.append(request.url))
     yield tab
     tab.context.close()
     assert not faults
