@@ -135,9 +135,10 @@ def test_a_rate_that_is_not_known_is_asked_for_or_noted(load):
             "share no frame",
         ),
         (wide("x1,y1,x2,remark"), "no column of y to go with x2"),
+        (wide("x,y,x,y"), "several columns are called x"),
         (long().replace("robot", "which"), "rows are of several robots"),
     ],
-    ids=["odometry", "half a robot", "no names"],
+    ids=["odometry", "half a robot", "one name twice", "no names"],
 )
 def test_robots_that_cannot_be_told_apart_or_placed_are_refused(load, text, message):
     with pytest.raises(InputError, match=message):

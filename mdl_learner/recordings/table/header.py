@@ -50,7 +50,8 @@ def add_units(table: Table) -> None:
     if not any(re.fullmatch(UNITS, unit) for unit in units) or re.search(r"\b\d", " ".join(units)):
         table.put_back(rows)
     else:
-        table.header = [f"{a} ({unit})" if unit else a for a, unit in zip(table.header, units, strict=False)]
+        pairs = zip(table.header, units, strict=False)
+        table.header = [f"{split(name)[0]} ({unit})" if unit else name for name, unit in pairs]
 
 
 def column(table: Table, meaning: str) -> int | None:

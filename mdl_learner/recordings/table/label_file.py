@@ -64,7 +64,7 @@ def _spans(table: Table) -> Iterator[Span]:
             cells = ("" if index is None else from_cell(block.columns[index][row].strip()) for index in texts)
             name, recording, status, subject = cells
             span = Span(starts[row], ends[row], name, line, block.columns[last][row].count(":"), recording)
-            key, status = (behaviour_key(name), recording, subject), status.upper()
+            key, status = (behaviour_key(name), recording, subject.casefold()), status.upper()
             if first != last and status != "POINT":
                 yield span
             elif status == "START":

@@ -29,9 +29,11 @@ def flatten_vicon(table: Table) -> float | None:
         return None
     rate = re.fullmatch(r"[1-9]\d{0,5}(?:\.\d+)?", "".join(table.title[-2]).strip().replace(",", "."))
     subjects: Iterable[str] = accumulate(table.title[-1] + [""] * len(table.header), lambda a, b: b or a)
-    axes = (re.fullmatch(r"T?([XYZ](?: \((?!deg|rad).*)?)", cell) for cell in table.header)
+    axes = (re.fullmatch(r"(?i)T?([XYZ](?: \((?!deg|rad).*)?)", cell) for cell in table.header)
     table.header[2:] = [
         f"{subject.removeprefix('Global Angle ').partition(':')[0]}/{axis[1]}" if axis else ""
         for axis, subject in zip(axes, subjects, strict=False)
     ][2:]
+    first = table.header.index  # of a subject's markers, the first stands for it
+    table.header = [name if first(name) == index else "" for index, name in enumerate(table.header)]
     return float(rate[0]) if rate else None

@@ -26,6 +26,8 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         places = header.places(table.header)
         if halves := [table.header[own[0]] for own in places.values() if len(own) < 2]:
             raise table.error(f"no column of y to go with {halves[0]}")
+        if twice := [name for x, *_ in places.values() if table.header.count(name := table.header[x]) > 1]:
+            raise table.error(f"several columns are called {twice[0]}; name each after its robot")
         long = len(places) == 1 and "robot1" not in places and header.column(table, "robot") is not None
         chosen = {} if long or not places else _choose(path, list(places), options)
         axes = list(places.values()) if long else [places[source.name] for source in chosen.values()]
