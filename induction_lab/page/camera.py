@@ -6,7 +6,7 @@ from typing import Any
 
 from cospal_agent.robot.camera.view import View
 
-LIFE = 6.0  # seconds for which a frame counts; an idle Gazebo renders one every two
+LIFE = 8.0  # seconds for which a frame counts; an idle Gazebo renders one every four
 MAX_PICTURE_BYTES = 1_000_000
 
 

@@ -17,7 +17,7 @@ from cospal_agent.robot.gazebo.simulator import Simulator
 from cospal_agent.robot.ros.images import stamp
 from lab_common.node import LabNode
 
-IDLE_PERIOD = 2.0  # seconds between frames that nobody has asked for, which keep the page and the health live
+IDLE_PERIOD = 4.0  # seconds between frames that nobody has asked for, which keep the page and the health live
 
 
 class CameraTopics:

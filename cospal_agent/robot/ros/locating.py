@@ -24,6 +24,7 @@ def connected(
 ) -> Iterator[tuple[Arm, Perception]]:
     """With a camera, this process runs `board_camera` too. Ctrl-C stays Python's, to stop the arm."""
     arguments = ["--ros-args", "--params-file", str(config), "-r", f"__ns:=/{namespace.strip('/')}"]
+    arguments += ["--log-level", "error"]  # the dialogue says what is wrong
     try:
         rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
