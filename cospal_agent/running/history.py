@@ -32,7 +32,9 @@ class History:
             except (InputError, NeedsOperator) as error:
                 misfits.append(f"trial {number}: {error}")
         if misfits and not self.trials:
-            raise InputError(f"the log holds no trial of this game ({misfits[0]})")
+            raise InputError(
+                f"the log, of the world {entries[0].world}, has no trial of this game ({misfits[0]})"
+            )
         self.notes = [
             f"trials that do not fit this game were skipped: {len(misfits)} ({m})" for m in misfits[:1]
         ]

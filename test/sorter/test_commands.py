@@ -43,11 +43,11 @@ def test_noise_never_gets_into_a_clean_log(cli, tmp_path):
 
 def test_a_version_1_log_gives_exact_rules_that_know_symmetries(cli, tmp_path, shared_data):
     faults = shared_data / "faults"
-    solution = cli("solve", faults / "trials_446.jsonl", "--board", faults / "turned_board.yaml").stdout
-    assert solution.endswith("solved: 3 of 3 pieces are in holes after 3 moves\n")
     (tmp_path / "t.jsonl").write_bytes((faults / "trials_446.jsonl").read_bytes())
     run = json.loads(cli("explore", "--log", "t.jsonl", "--attempts", 1, "--json").stdout)
     assert (run["attempts"], run["wrong_moves"]) == (447, 0)
+    solution = cli("solve", "t.jsonl", "--board", faults / "turned_board.yaml").stdout
+    assert solution.endswith("solved: 3 of 3 pieces are in holes after 3 moves\n")
 
 
 def test_explore_compares_strategies_in_a_report(cli, tmp_path):
