@@ -68,6 +68,7 @@ class Export:
             for type_, things in self._objects(state).items():
                 self._members.setdefault(type_, {}).update(things)
         self._parents: dict[str, str] = dict(getattr(game, "supertypes", {}))
+        self._is_typed = bool(self._members.keys() - {"object"})
         self._roots: dict[str, str] = {}
         self._merged: dict[str, str] = {}  # the one type that stands for each member of a family
         for family in self._families():
@@ -92,7 +93,7 @@ class Export:
         sections = [
             _list(":requirements", *self._requirements(), *[":durative-actions"] * durative),
             *_block(":types", declared),
-            *_block(":constants", [f"{name} - {type_}" for name, type_ in self._constants().items()]),
+            *_block(":constants", [self._typed_name(*pair) for pair in self._constants().items()]),
             *_block(":predicates", predicates),
             *actions,
         ]
@@ -101,7 +102,9 @@ class Export:
     def problem(self, state: State, goal: Formula) -> str:
         constants = self._constants()
         objects = self._objects(state)
-        things = [f"{n} - {type_}" for n, type_ in self._typed(objects).items() if n not in constants]
+        things = [
+            self._typed_name(n, type_) for n, type_ in self._typed(objects).items() if n not in constants
+        ]
         start = [self._formula(Atom(*fact)) for fact in state.facts]
         start += [_list(self._test(t), self._term(thing, t)) for t in self._merged for thing in objects[t]]
         sections = [
@@ -192,7 +195,7 @@ class Export:
         negated = [part.part for part in parts if isinstance(part, Not)]
         needed = {
             ":strips": True,
-            ":typing": True,
+            ":typing": self._is_typed,
             ":negative-preconditions": bool(negated),
             ":equality": any(atom.predicate == EQUALS for atom in self._atoms()),
             ":disjunctive-preconditions": any(isinstance(part, Or) and part.parts[1:] for part in parts)
@@ -243,7 +246,12 @@ class Export:
         return _list("or" if isinstance(formula, Or) else "and", *map(self._formula, formula.parts))
 
     def _declared(self, variables: Iterable[Parameter]) -> str:
-        return " ".join(f"{self._term(v, v.type)} - {self._type(self._type_of(v))}" for v in variables)
+        return " ".join(
+            self._typed_name(self._term(v, v.type), self._type(self._type_of(v))) for v in variables
+        )
+
+    def _typed_name(self, name: str, type_: str) -> str:
+        return f"{name} - {type_}" if self._is_typed else name
 
     def _tests(self, variables: Iterable[Parameter]) -> list[str]:
         return [_list(self._test(v.type), self._term(v, v.type)) for v in variables if v.type in self._merged]

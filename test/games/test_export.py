@@ -8,7 +8,7 @@ from cospal_agent.agent.matching import State
 from cospal_agent.agent.schemas import And, Atom, Effect, Not, Parameter, Schema
 from cospal_agent.games.pddl import PddlGame
 from cospal_agent.games.pddl.reader import Task
-from test.games.examples import pddl_game
+from test.games.examples import HOTEL, LIFT, pddl_game
 
 
 def exported(folder, problem="problem.pddl"):
@@ -54,6 +54,13 @@ def test_names_numbers_and_overlapping_types_that_pddl_lacks(tmp_path):
     twin = pddl_game(tmp_path, export.domain(), export.problem(state, Atom("Lit?", (2,))))
     assert twin.legal_actions() == {("pick_up", "a_2", "x_1")}
     assert ("lit_", ("y_2",)) in twin.predict(("pick_up", "a_2", "x_1"))
+
+
+def test_declared_supertypes_are_kept_where_the_things_do_not_show_them(tmp_path):
+    pddl_game(
+        tmp_path, LIFT.replace("(either Guest Staff)", "Person"), HOTEL.replace("bob - STAFF", "bob - guest")
+    )
+    assert "staff - person" in exported(tmp_path).domain()
 
 
 def test_durative_actions_for_plansys2(tmp_path):

@@ -187,7 +187,7 @@ class Task:
             raise InputError(f"the type {unknown[0]} is not declared")
         name = "_or_".join(sorted(set(types)))
         self._parents.setdefault(name, set())
-        for type_ in types:
+        for type_ in set(types) - {name}:
             self._parents[type_].add(name)
         return name
 
