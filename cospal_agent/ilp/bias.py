@@ -1,11 +1,23 @@
 """Mode declarations and settings: which clauses may be learned."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from cospal_agent.ilp.background.program import Program
 from cospal_agent.ilp.reader import Source
-from cospal_agent.ilp.syntax import Name, Predicate, Real, Term, Text, compound, indicator, quote, unbracketed
+from cospal_agent.ilp.syntax import (
+    Name,
+    Predicate,
+    Real,
+    Term,
+    Text,
+    compound,
+    indicator,
+    quote,
+    unbracketed,
+    variables,
+)
 
 __all__ = ["EQUALS", "MAX_ARITY", "Bias", "Mode", "Predicate", "Wording", "indicator"]
 
@@ -142,12 +154,14 @@ class Bias:
                 if not _is_slot(argument):
                     whole = Term("+", (quote(argument),))
                     if isinstance(argument, Term) and any(_slots(argument)):
-                        self.body.append(self._mode(1, Term(EQUALS, (whole, argument)), source, opens=True))
+                        self.body.append(
+                            self._mode(1, compound(EQUALS, (whole, argument)), source, opens=True)
+                        )
                     else:
                         whole = Term("#", whole.args)
                     argument = whole
                 args.append(argument)
-            if any(map(_slots, template.args)):
+            if not all(isinstance(arg, str) for arg in template.args):  # or the signs were forgotten
                 template = Term(template.name, tuple(args))
         self.heads.append(self._mode(recall, template, source))
 
@@ -160,7 +174,7 @@ class Bias:
         goal = Term(goal, ()) if isinstance(goal, str) else goal
         if not isinstance(goal, Term) or len(slots := [s for a in goal.args for s in _slots(a)]) > MAX_ARITY:
             raise source.error(f"a mode needs a predicate with at most {MAX_ARITY} arguments")
-        if goal.args and not slots:
+        if (goal.args and not slots) or any(variables(goal)):
             raise source.error(
                 f"each argument in the mode of {quote(goal.name)} must be +type, -type or #type"
             )
@@ -222,7 +236,7 @@ def _slots(term: Any) -> list[Term]:
     return [slot for argument in term.args for slot in _slots(argument)] if isinstance(term, Term) else []
 
 
-def _filled(term: Any, supply: Any) -> Any:
+def _filled(term: Any, supply: Iterator[Name]) -> Any:
     if _is_slot(term):
         return next(supply)
     return (

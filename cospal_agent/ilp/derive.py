@@ -36,7 +36,8 @@ def derive(
     for predicate, parts in bias.background.items():
         program[predicate] = [*program.get(predicate, ()), *parts]
     values = _typed_values(bias, program) | {k: list(map(_as_term, v)) for k, v in (objects or {}).items()}
-    tables, derived = Tables(program), {}
+    tables = Tables(program)
+    derived: dict[Fact, None] = {}
     for mode in bias.body:
         if mode.name != EQUALS and (mode.predicate in bias.background or program.derives(mode.predicate)):
             for row in _answers(mode, tables, values):

@@ -71,6 +71,8 @@ class ClauseSearch:
 
     def best(self, root: Table, hints: Sequence[Draft]) -> Draft | None:
         """Try ever more choices, while they help. What the seed meets of each hint is a further start."""
+        least = (self._worth - self._criteria.error_bits) * self._positives.sum()  # that could still pay
+        best = _Found(None, least, Draft(root, frozenset()), -np.inf)
 
         def search(start: Draft, width: int) -> _Found:
             nonlocal best
@@ -79,8 +81,6 @@ class ClauseSearch:
             best = max(best, found, key=lambda found: found.compression)
             return found
 
-        least = (self._worth - self._criteria.error_bits) * self._positives.sum()  # that could still pay
-        best = _Found(None, least, Draft(root, frozenset()), -np.inf)
         hopes, stale = [search(best.hope, BEAM).hope], 0
         while hopes and stale < MAX_STALE:
             before = best.compression

@@ -37,7 +37,7 @@ class Table:
 
     def holds(self, rows: Iterable[int]) -> np.ndarray:
         """The columns for which all of the rows hold."""
-        return self.truth[list(rows)].all(axis=0)
+        return np.logical_and.reduce(self.truth[list(rows)])
 
     def covered(self, rows: Iterable[int], examples: int) -> np.ndarray:
         result = np.zeros(examples, bool)
@@ -57,9 +57,8 @@ class Subspace:
 
     def __init__(self, table: Table, positives: np.ndarray, negatives: np.ndarray, seed: int | None) -> None:
         self._table, self._live = table, (positives + negatives)[table.owners] > 0
-        self.bottom = table.truth[
-            :, positives[table.owners] > 0 if seed is None else table.owners == seed
-        ].any(1)
+        wanted = positives[table.owners] > 0 if seed is None else table.owners == seed
+        self.bottom = np.logical_or.reduce(table.truth[:, wanted], axis=1)
         self._rows = np.flatnonzero(self.bottom & ~table.truth.all(axis=1))
         self._weights = np.array([positives, negatives], np.float32)[:, table.owners[self._live]]
         self._matrix = np.ones((self._weights.shape[1], 1 + len(self._rows)), np.float32)
@@ -73,6 +72,7 @@ class Subspace:
         return mask & self._table.truth[row][self._live]
 
     def count(self, masks: list[np.ndarray], first: bool) -> Counts:
+        """The `first` addition in a table with choices must depend on the latest of them."""
         weighted = (self._weights[:, None, :] * np.array(masks)).reshape(2 * len(masks), -1)
         counts = (weighted @ self._matrix).reshape(2, len(masks), -1)
         useful = (counts[1, :, 1:] < counts[1, :, :1]) & (counts[0, :, 1:] > 0)

@@ -123,7 +123,9 @@ def spans(marked: NDArray[np.bool_]) -> list[list[int]]:
 
 def contrast(traits: Sequence[Trait], deviations: Floats, most: int = 3) -> str:
     """The largest deviations in words, such as `closer together and faster`. Small ones are left out."""
-    sizes = np.abs(deviations) * [ABSTRACT if trait.statistic is Statistic.VARIATION else 1 for trait in traits]
+    sizes = np.abs(deviations) * [
+        ABSTRACT if trait.statistic is Statistic.VARIATION else 1 for trait in traits
+    ]
     order = np.argsort(-sizes)
     telling = order[sizes[order] >= sizes.max() / 2]
     words = [traits[index].more if deviations[index] > 0 else traits[index].less for index in telling]

@@ -83,9 +83,7 @@ def test_a_tag_that_leans_is_half_hidden_or_is_there_twice_gives_no_cell():
 
 
 def test_a_wrong_board_file_a_wrong_calibration_and_a_blank_frame_are_named():
-    assert (
-        "check the board's shape" in read(photograph(), board=replace(BOARD, shape=(3, 9, 5))).trouble
-    )
+    assert "check the board's shape" in read(photograph(), board=replace(BOARD, shape=(3, 9, 5))).trouble
     assert "calibration" in read(photograph(shot=replace(OVERHEAD, barrel=-0.3))).trouble
     for size in ((540, 960), (1, 1)):
         assert read(np.zeros(size, np.uint8)).trouble == "only 0 of the board's 36 tags can be read"

@@ -154,6 +154,21 @@ def test_ancestor_from_a_few_examples(learn):
     ]
 
 
+def test_a_recursion_may_take_two_steps(learn):
+    modes = ":- modeh(1, even(+num)). :- modeh(1, even(0)). :- modeb(1, even(+num)). :- modeb(1, succ(-num, +num))."
+    assert clauses(learn(modes, *examples("even", zip(map(str, range(20))), lambda n: int(n) % 2 == 0))) == [
+        "even(A) :- A = 0",
+        "even(A) :- succ(B, A), succ(C, B), even(C)",
+    ]
+
+
+def test_the_search_reports_its_progress(write_task):
+    reports = []
+    induction.induce(read_task(write_task(*grandparents())), progress=lambda *pair: reports.append(pair))
+    shares = [done / total for done, total in reports]
+    assert 0 < shares[0] < shares[-1] < 1
+
+
 @needs_prolog
 def test_recursion_with_a_condition_is_tabled_on_a_cycle(learn, tmp_path):
     rng = Random(1)

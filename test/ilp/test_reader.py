@@ -103,6 +103,7 @@ def test_determinations_select_modes_and_a_mode_without_facts_is_noted(write_tas
         (":- set(abduce, true).", "abduction, which is not supported"),
         (":- set(noise, many).", "the setting noise needs a whole number"),
         (":- modeb(1, red(thing)).", "must be +type, -type or #type"),
+        (":- modeb(1, +list = [-any|_]).", "must be +type, -type or #type"),
         (":- modeb(0, red(+thing)).", "recall"),
         (":- [missing].", "there is no file missing"),
         ("red(c)\nred(d).", "expected a full stop but found 'red'"),

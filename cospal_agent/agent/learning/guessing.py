@@ -52,7 +52,9 @@ class FirstGuess:
             bits[row] = math.log2(1 / chance - 1)
         self._rows = np.argsort(bits, kind="stable")[:LITERALS]
         self._chance = (1 / (1 + np.exp2(bits[self._rows]))).astype(np.float32)
-        self._lacking_bits = -np.log2(1 - self._chance) * np.where(np.isin(self._rows, likely), STEEPNESS, OTHER)
+        self._lacking_bits = -np.log2(1 - self._chance) * np.where(
+            np.isin(self._rows, likely), STEEPNESS, OTHER
+        )
         self._likely, self._fullest = likely, np.zeros((0, len(likely)), bool)
         self._least = np.inf  # the fewest bits that any action has had before its failures were counted
         self.clauses, self.links = [self._rows[:GUIDES].tolist()], self._rows[:0]
@@ -66,9 +68,7 @@ class FirstGuess:
         lacking = ~holds[:-1] @ self._lacking_bits
         self._least = min(self._least, lacking.min())
         accounting = self._accounting(holds * self._chance)
-        lacking = lacking - self._least + OUTDONE_BITS * self._outdone(
-            descriptions[self._likely].T
-        )
+        lacking = lacking - self._least + OUTDONE_BITS * self._outdone(descriptions[self._likely].T)
         return BEST_BITS + lacking + accounting[:-1] - accounting[-1]
 
     def _outdone(self, facts: np.ndarray) -> np.ndarray:

@@ -178,7 +178,9 @@ class Language:
             outputs = len(mode.signs) - len(inputs)
             extra = OPEN_BITS * outputs * (not mode.determinate and len(inputs) > 0)
             extra += RELATION_BITS * (len(set(mode.types)) < len(mode.types))
-            for call, known, bits in self._calls(mode, inputs, ceiling + LINK_BITS * (len(inputs) == 2) - TEST_BITS - extra, constants=True):
+            for call, known, bits in self._calls(
+                mode, inputs, ceiling + LINK_BITS * (len(inputs) == 2) - TEST_BITS - extra, constants=True
+            ):
                 if not _is_plain(call) or (mode.determinate and "-" in mode.signs and declared):
                     if not self._is_comparison(call):
                         yield self._test(call, bits + extra + self._spread(known), mode.negated)
@@ -359,4 +361,8 @@ def _is_link(call: Call) -> bool:
 
 
 def _constant_bits(things: Sequence) -> float:
-    return CONSTANT_BITS + 1.5 * math.log2(len(things) or 1) + NUMBER_BITS * isinstance(next(iter(things), 0), int)
+    return (
+        CONSTANT_BITS
+        + 1.5 * math.log2(len(things) or 1)
+        + NUMBER_BITS * isinstance(next(iter(things), 0), int)
+    )

@@ -69,7 +69,8 @@ class Candidates:
 
     def cheapest(self, limit: int, new_goal: Callable[[], int]) -> tuple[list[Test], np.ndarray]:
         """The tests, no two alike on every binding, and their truth with the axes (test, binding)."""
-        tests, rows, seen = [], [], set()
+        tests: list[Test] = []
+        rows, seen = [], set()
         for bits, truth, offer, negated in sorted(self._found, key=lambda found: found[0]):
             if len(tests) < limit and (key := np.packbits(truth).tobytes()) not in seen:
                 seen.add(key)

@@ -98,12 +98,7 @@ class _Learner:
         self._truncated = False
 
     def learn(self) -> Induced:
-        theory, covered = self._in_windows()
-        looped = False
-        if self._plain != self._bias and (recursive := self._with_recursion(theory)) != theory:
-            with suppress(InputError):  # it does not end on some example outside the window
-                covered, looped = self._run(recursive, np.arange(len(covered)), MAX_STEPS)
-                theory = recursive
+        theory, covered, looped = self._recursive() or (*self._in_windows(), False)
         kinds = self._positive, ~self._positive
         positives, negatives = ((int(covered[kind].sum()), int(kind.sum())) for kind in kinds)
         return Induced(list(theory), self._bias, positives, negatives, self._truncated, looped)
@@ -139,23 +134,30 @@ class _Learner:
                 break
         return min(results, key=lambda result: result[0])[1:]
 
-    def _with_recursion(self, plain: Theory) -> Theory:
-        """The best of the plain theory and the proposals. A recursive one with no mistake is enough."""
+    def _recursive(self) -> tuple[Theory, np.ndarray, bool] | None:
+        """A recursive theory, what it covers, and whether it loops; None if a plain one is better."""
+        if self._plain == self._bias:
+            return None
         window = self._sample(np.ones(len(self._examples), bool), RECURSION_WINDOW)
-        best = self._pruned(plain, window)
+        best = self._judged(self._fit(self._plain, self._relations, window, 2 * PLAN_SHARE), window)
         proposals = chain(self._guesses(window), self._callers(lambda: best.theory, window))
-        for proposal in proposals:
-            best = min(best, self._pruned(proposal, window), key=lambda judged: judged.bits)
-            if not best.mistakes and any(map(self._is_recursive, best.theory)):
+        while best.mistakes or (len(best.theory) > 1 and not any(map(self._is_recursive, best.theory))):
+            if (proposal := next(proposals, None)) is None:
                 break
-        return dict(sorted(best.theory.items(), key=lambda entry: self._is_recursive(entry[0])))
+            best = min(best, self._pruned(proposal, window), key=lambda judged: judged.bits)
+        if any(map(self._is_recursive, best.theory)):
+            theory = dict(sorted(best.theory.items(), key=lambda entry: self._is_recursive(entry[0])))
+            with suppress(InputError):  # it does not end on some example outside the window
+                return theory, *self._run(theory, np.arange(len(self._examples)), MAX_STEPS)
+        return None
 
     def _callers(self, best: Callable[[], Theory], window: np.ndarray) -> Iterator[Theory]:
         """The best theory with clauses that may call it, for as long as that changes it."""
         calls = [
             m._replace(signs=m.signs.replace("-", "+")) for m in self._bias.body if m not in self._plain.body
         ]
-        bias, called = replace(self._bias, body=self._plain.body + calls), {}
+        bias = replace(self._bias, body=self._plain.body + calls)
+        called: Theory = {}
         with suppress(InputError):  # it does not end on some call that no example makes
             for _ in range(RECURSION_ROUNDS):
                 if called == (called := best()):

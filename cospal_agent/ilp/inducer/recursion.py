@@ -5,7 +5,7 @@ from itertools import islice, product
 
 import numpy as np
 
-from cospal_agent.ilp.bias import Bias, Mode
+from cospal_agent.ilp.bias import Bias
 from cospal_agent.ilp.clauses import Call, Clause, Literal, Variable, head_variables, length
 from cospal_agent.ilp.inducer.candidates import LITERAL_BITS
 from cospal_agent.ilp.inducer.fitting import Theory
@@ -14,23 +14,25 @@ from cospal_agent.ilp.inducer.saturation import LOOKUP_BITS
 from cospal_agent.ilp.search import CLAUSE_BITS
 
 MAX_PLANS = 12
+MAX_COMBINATIONS = 1000  # of moves, from which the simplest are taken
 MAX_STEPS = 150  # in a row, from one example
 MAX_ROWS = 30_000  # that the steps reach from all examples
 
-Step = tuple[Variable, ...]  # the arguments of the recursive call: each the head's, or one call away from it
+Step = tuple[Variable, ...]  # the arguments of the recursive call: each the head's, or derived from it
 
 
 def plans(bias: Bias) -> Iterator[list[Step]]:
     """Sets of steps, the simplest first. All changes of one argument make a set, as father and mother do."""
     head = head_variables(bias.head)
-    moves = [[moved for mode in bias.body for moved in _moves(variable, mode, bias)] for variable in head]
-    steps = list(islice(product(*([own, *others] for own, others in zip(head, moves, strict=True))), 1, 1000))
-    steps.sort(key=_changes)
-    alike = [
-        [step for step in steps if _changes(step) == 1 and step[variable.place].call] for variable in head
-    ]
-    singles = [[step] for step in steps if length(as_clause(step, bias)) <= (bias.length or np.inf)]
-    return islice([*(plan for plan in alike if len(plan) > 1 and singles), *singles], MAX_PLANS)
+    moves = [list(_moves(variable, bias)) for variable in head]
+    options = ([own, *others] for own, others in zip(head, moves, strict=True))
+    steps = sorted(islice(product(*options), 1, MAX_COMBINATIONS), key=_changes)
+    alike = [[step for step in steps if _changes(step) == 1 and step[own.place].call] for own in head]
+    if len(head) == 1:  # as from one even number to the next
+        steps += [(twice,) for once in moves[0] for twice in _moves(once, bias)]
+    allowed = [step for step in steps if length(as_clause(step, bias)) <= (bias.length or np.inf)]
+    sets = [plan for plan in alike if len(plan) > 1 and allowed]
+    return islice([*sets, *([step] for step in allowed)], MAX_PLANS)
 
 
 def as_clause(step: Step, bias: Bias) -> Clause:
@@ -59,27 +61,31 @@ def unrolled(plan: list[Step], relations: Relations, examples: np.ndarray) -> np
 
 
 def _taken(step: Step, relations: Relations, rows: np.ndarray) -> np.ndarray:
-    for column, (_, place, call) in enumerate(step, 1):
-        if call:
-            index = relations.index((call.name, len(call.args)), call.bound)
-            origins, facts = all_answers(index, index.first([rows[:, column]]), MAX_ROWS)
-            rows = rows[origins]
-            rows[:, column] = index.columns[place][facts]
+    for column, variable in enumerate(step, 1):
+        rows = _moved(variable, column, relations, rows)
     return rows
 
 
-def _moves(variable: Variable, mode: Mode, bias: Bias) -> Iterator[Variable]:
-    inputs = [mode.types[place] for place in mode.places("+#")]
-    if (
-        inputs == [variable.type]
-        and "#" not in mode.signs
-        and not mode.negated
-        and mode.predicate != bias.head.predicate
-    ):
-        call = Call(mode.name, tuple(variable if sign == "+" else None for sign in mode.signs), choice=1)
-        yield from (
-            Variable(variable.type, p, call) for p in mode.places("-") if mode.types[p] == variable.type
-        )
+def _moved(variable: Variable, column: int, relations: Relations, rows: np.ndarray) -> np.ndarray:
+    """The rows with each value of `variable` in place of the argument that it derives from."""
+    if not (call := variable.call):
+        return rows
+    rows = _moved(call.inputs[0], column, relations, rows)
+    index = relations.index((call.name, len(call.args)), call.bound)
+    origins, facts = all_answers(index, index.first([rows[:, column]]), MAX_ROWS)
+    rows = rows[origins]
+    rows[:, column] = index.columns[variable.place][facts]
+    return rows
+
+
+def _moves(variable: Variable, bias: Bias) -> Iterator[Variable]:
+    """The variables of its type that are one call away from it."""
+    for mode in bias.body:
+        inputs = [mode.signs[place] + mode.types[place] for place in mode.places("+#")]
+        if inputs == [f"+{variable.type}"] and not mode.negated and mode.predicate != bias.head.predicate:
+            call = Call(mode.name, tuple(variable if sign == "+" else None for sign in mode.signs), choice=1)
+            outputs = [place for place in mode.places("-") if mode.types[place] == variable.type]
+            yield from (Variable(variable.type, place, call) for place in outputs)
 
 
 def _changes(step: Step) -> int:
