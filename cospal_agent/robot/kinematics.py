@@ -1,6 +1,7 @@
 """An arm's kinematics, from its URDF."""
 
 import math
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -25,14 +26,14 @@ class Kinematics:
 
     def __init__(
         self,
-        urdf: str | Urdf,
+        urdf: str | Path | Urdf,
         base_link: str = "base_link",
         tool_link: str = "tool0",
         tool_length: float = 0.0,
         closing_axis: Literal["x", "y"] = "y",
         offset: float = 0.0,
     ) -> None:
-        self.urdf = Urdf.load(urdf) if isinstance(urdf, str) else urdf
+        self.urdf = urdf if isinstance(urdf, Urdf) else Urdf.load(str(urdf))
         self.base_link, self.tool_link = base_link, tool_link
         self.chain: list[Joint] = []  # the moving joints, each with its origin in the frame of the one before
         fixed = np.eye(4)
@@ -78,10 +79,11 @@ class Kinematics:
         """The frame of the tip."""
         return self.frames(positions)[..., -1, :, :] @ self.tip
 
-    def inverse(self, target: np.ndarray, near: np.ndarray) -> np.ndarray | None:
+    def inverse(self, target: np.ndarray, near: np.ndarray, lean: float = 0.0) -> np.ndarray | None:
         """Joint positions that put the tip at `target`, or None. Limits are the caller's to check.
 
         Newton's method from a near guess keeps the elbow and wrist on the side where they are.
+        The tool may miss its direction by `lean` more than usual.
         """
         positions = near
         for _ in range(NEWTON_STEPS):
@@ -96,7 +98,9 @@ class Kinematics:
             positions = positions + step / max(1.0, 2 * size)
             if size**2 < PRECISION / 4:  # what such a step misses goes with its square
                 left = np.abs(error - jacobian @ step)
-                is_there = left[:3].max() < PRECISION and left[3:].max() < LEAN_WEIGHT * MAX_LEAN_ERROR
+                is_there = left[:3].max() < PRECISION and left[3:].max() < LEAN_WEIGHT * (
+                    MAX_LEAN_ERROR + lean
+                )
                 return positions if is_there and turn.trace() > 0 else None  # half a turn also has no sine
         return None
 

@@ -100,9 +100,10 @@ def _follow(
     kinematics: Kinematics, start: np.ndarray, frames: np.ndarray, relaxing: float, target: Pose
 ) -> np.ndarray:
     rows = [start]
+    lean = math.acos(np.clip(-kinematics.forward(start)[2, 2], -1, 1))  # five joints cannot lean it sideways
     for frame in frames:
         guess = kinematics.relaxed(rows[-1], relaxing)
-        positions = kinematics.inverse(frame, guess)
+        positions = kinematics.inverse(frame, guess, lean)
         if positions is None or np.abs(positions - rows[-1]).max() > MAX_JUMP:
             raise Refused(f"the arm cannot reach with its tool pointing down {target.on_the_way()}")
         rows.append(positions)

@@ -110,7 +110,7 @@ def _joint(element: Element) -> Joint:
     axis = _numbers(parts.get("axis", {}).get("xyz", "1 0 0"), 3)
     if kind in MOVING and not axis.any():
         raise ValueError("its axis is zero")
-    lower, upper = (float(limit.get(end, 0)) for end in ("lower", "upper"))
+    ends = {} if kind == "continuous" else limit
     return Joint(
         element.attrib["name"],
         kind,
@@ -118,7 +118,8 @@ def _joint(element: Element) -> Joint:
         parts["child"]["link"],
         _origin(element),
         axis / (np.linalg.norm(axis) or 1),
-        *((-math.inf, math.inf) if kind == "continuous" else (lower, upper)),
+        float(ends.get("lower", -math.inf)),
+        float(ends.get("upper", math.inf)),
         float(limit.get("velocity", 0)),
         Mimic(mimic["joint"], float(mimic.get("multiplier", 1)), float(mimic.get("offset", 0)))
         if mimic

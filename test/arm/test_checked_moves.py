@@ -15,6 +15,7 @@ from cospal_agent.robot import joint_control
 from cospal_agent.robot.arm import Obstacle, Pose, Refused
 from cospal_agent.robot.planning import Planner
 from cospal_agent.robot.settings import PhysicalSettings
+from cospal_agent.robot.trajectory import frame_of
 from cospal_agent.robot.urdf import BUILT_IN_ARMS, Urdf
 from cospal_agent.world import Halted, NeedsOperator
 from lab_common.errors import InputError
@@ -58,6 +59,13 @@ def test_each_shipped_gripper_reaches_into_a_hole_between_full_stacks(name):
             name, board=Board(board.shape, holes, [Piece("triangle", (1, 1, 0), orientation), *around])
         )
         assert rig.world.attempt((1, 1, 0, 0, 0, 1))
+
+
+def test_five_joints_straighten_a_leaning_gripper_on_their_way():
+    planner = JointedRig("so101").planner
+    posture = planner.posture(SHIPPED["so101"][2] + np.radians([0, 0, 0, 4, 0]))
+    end = posture.after(Pose(0.17, 0.1, 0.0, posture.pose.yaw + 1.2), [])
+    assert planner.kinematics.forward(end.positions) == pytest.approx(frame_of(end.pose), abs=1e-4)
 
 
 def test_the_wrist_turns_a_piece_all_the_way_round_without_winding_up():
