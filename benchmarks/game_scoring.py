@@ -53,3 +53,15 @@ def first_fault(theory, tests: list[Case]) -> str | None:
             if missed := theory.predict(state, action) ^ facts:
                 return f"{action} mispredicts {min(missed)}"
     return None
+
+
+class Noisy:
+    """A game that reports a share of its outcomes wrongly. What an action does is not affected."""
+
+    def __init__(self, game: PddlGame, share: float, seed: int) -> None:
+        self.actions, self.predicates = game.actions, game.predicates
+        self.objects, self.facts, self.reshuffle = game.objects, game.facts, game.reshuffle
+        self._game, self._share, self._rng = game, share, Random(f"flips {seed}")
+
+    def attempt(self, action: tuple) -> bool:
+        return self._game.attempt(action) != (self._rng.random() < self._share)

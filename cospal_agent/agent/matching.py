@@ -113,19 +113,25 @@ class Query:
     def __init__(
         self, formula: Formula, given: Sequence[Parameter], wanted: Sequence[Hashable], sample: State
     ) -> None:
-        self._constants = tuple(constants(And((formula, Atom("", tuple(wanted))))))
-        columns: Columns = [*self._constants, *given]
-        self._steps = _steps(formula, columns, sample)
-        self._steps += _enumerating([term for term in wanted if isinstance(term, Parameter)], columns)
-        self._answer = _picker([columns.index(term) for term in wanted])
+        self._question = formula, given, wanted, sample
 
     def __call__(self, state: State, values: Row = ()) -> list[Row]:
         return self.of_all(state, [values])
 
     def of_all(self, state: State, values: Iterable[Row]) -> list[Row]:
         """The answers for several values of `given`, together."""
-        rows = _run(self._steps, [self._constants + row for row in values], state)
-        return list(dict.fromkeys(map(self._answer, rows)))
+        fixed, steps, answer = self._program
+        return list(dict.fromkeys(map(answer, _run(steps, [fixed + row for row in values], state))))
+
+    @cached_property
+    def _program(self) -> tuple[Row, list[Step], Callable[[Row], Row]]:
+        """Made at the first call, since most queries of a short-lived theory are never asked."""
+        formula, given, wanted, sample = self._question
+        fixed = tuple(constants(And((formula, Atom("", tuple(wanted))))))
+        columns: Columns = [*fixed, *given]
+        steps = _steps(formula, columns, sample)
+        steps += _enumerating([term for term in wanted if isinstance(term, Parameter)], columns)
+        return fixed, steps, _picker([columns.index(term) for term in wanted])
 
 
 class Dynamics:

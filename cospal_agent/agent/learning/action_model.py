@@ -20,6 +20,7 @@ from cospal_agent.ilp.clauses import Literal
 
 LANGUAGE_SIZE = 700  # calls
 CONSUMED_BITS = -3.0  # the price of a fact that the action deletes: it nearly always needs it too
+SETTLED = 8  # successes, before which the variables in use are too much a matter of chance to build on
 STATES_A_BATCH = 200
 
 
@@ -47,6 +48,7 @@ class ActionModel:
 
     def prepare(self, refocus: bool = False) -> None:
         """Bring the language up to date with the vocabulary and, if asked, with the variables in use."""
+        refocus &= self.concept.positives.sum() >= SETTLED
         if self._edition == self._vocabulary.edition and not refocus:
             return
         used = [literal for rule in self.rules for literal in rule.literals]

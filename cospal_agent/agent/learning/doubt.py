@@ -12,18 +12,22 @@ from functools import cached_property
 import numpy as np
 
 from cospal_agent.agent.learning.concept import NOISY_BITS, Clause, Concept, column_keys, needed, set_covers
-from cospal_agent.agent.learning.language import PLAIN_BITS, Language
+from cospal_agent.agent.learning.language import PLAIN_BITS, Language, is_identity
 
 COMMITTEE = 48
 REUSE_BITS = 1.0  # for a literal that another clause has
+LIKELY_BITS = 2.0  # a dearer literal is drawn too seldom for a committee to measure
+OVERLOOK = 0.5
 CONDITION_LENGTH = 3  # literals that a missing clause or exception adds to a known clause
 CONDITION_LITERALS = 200  # the cheapest, from which they are taken
-MISSING_BITS = 6.0  # the price of supposing that anything is missing
+MISSING_BITS = 4.0  # the price of supposing that anything is missing
 DROP_BITS = 1.5  # for each literal of the nearest clause that a missing clause would do without
 LINK_BITS = 3.0  # off the price of a relation between two things: exceptions tend to hinge on one
 SHARPNESS = 1.5  # above 1, one cheap condition counts for more than many dear ones
-LINKS = 8  # the cheapest, which set kinds of action apart
-UNTRIED_BITS, UNTRIED_DROP_BITS = 10.0, 2.0  # the most certainty about an untried kind; more for each miss
+UNLINKED_BITS, UNLINKED_DROP_BITS = 5.5, 0.7  # the same, for links that no like action has had
+TRY_BITS, TIE = 1.2, 0.2  # more for each that has, and this share of the bits of a missing clause
+LINKED_BITS, MAX_LINKS = 2.0, 2  # less for each of those links
+UNTRIED_BITS, UNTRIED_DROP_BITS = 9.0, 2.0  # the most certainty about an untried kind; more for each miss
 PLAINNESS_BITS = 3.0  # more for a literal that is not plain; halved by each such that the clauses have
 _UNUSABLE = np.float32(1000)
 
@@ -46,31 +50,35 @@ class Doubt:
         self._prices = bits.copy()
         self._prices[self._used] = np.minimum(bits[self._used], REUSE_BITS)
         self._is_link = language.links
-        rows = np.flatnonzero(language.links)
-        self.links = rows[np.argsort(bits[rows], kind="stable")[:LINKS]]
+        self.links = language.simplest_links
+        self._identities = [row for row in self.links if is_identity(language.calls[row])]
         self._predicted = concept.covered(clauses)
 
     def certainty(self, descriptions: np.ndarray) -> np.ndarray:
         """For each column, about -log2 of the chance that the clauses are wrong about it."""
         allowed, bits = self._missing(descriptions)
         votes = np.zeros((COMMITTEE, len(bits)), bool)
-        for rows, variants in self._committee:
-            votes |= variants @ ~descriptions[rows] == 0
-        return -np.log2(np.exp2(-bits) + np.minimum((votes != allowed).mean(axis=0), 0.5))
+        overlooked = allowed.astype(np.float32)  # the chance that each clause that allows it lacks a literal
+        for clause, (rows, variants, odds) in zip(self.clauses, self._committee, strict=True):
+            fails = (~descriptions[rows]).astype(np.float32)
+            votes |= variants @ fails == 0
+            chance = np.minimum((odds**SHARPNESS @ fails) ** (1 / SHARPNESS), 0.5)
+            overlooked *= np.where(descriptions[clause].all(axis=0), chance, 1)
+        return -np.log2(np.minimum(np.exp2(-bits) + (votes != allowed).mean(axis=0) + overlooked, 0.5))
 
     def suspects(self, count: int) -> list[int]:
         """The literals that clauses are likeliest to have, beside those that they do have."""
         shares = np.zeros(len(self._bits))
-        for rows, variants in self._committee:
-            shares[rows] += variants.mean(axis=0)
+        for rows, variants, odds in self._committee:
+            shares[rows] += variants.mean(axis=0) + odds
         shares[self._used] = 0
         return [row for row in np.argsort(-shares, kind="stable")[:count].tolist() if shares[row]]
 
     @cached_property
-    def _committee(self) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each clause, some literals, and which of them each member takes.
+    def _committee(self) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """For each clause: some literals, which of them each member takes, and the odds of unlikely ones.
 
-        A member takes a literal by its odds, and then enough cheap ones to exclude the failures.
+        A member takes each likely literal by its odds, and then enough cheap ones to exclude the failures.
         """
         concept, committee = self._concept, []
         positive, negative = concept.positives > concept.negatives, concept.positives < concept.negatives
@@ -81,12 +89,13 @@ class Doubt:
             rows = rows[np.argsort(price[rows], kind="stable")]
             rows, excludes = needed(rows, ~concept.truth[rows][:, ~covered & negative])
             jittered = price[rows] + self._rng.logistic(0, 1 / np.log(2), (COMMITTEE, len(rows)))
+            likely = price[rows] <= LIKELY_BITS
             slip = np.exp2(2 - concept.error_bits * concept.negatives[~covered & negative])
             ignored = (
                 self._rng.random((COMMITTEE, len(slip))) < slip if concept.error_bits == NOISY_BITS else False
             )
-            variants = set_covers(np.maximum(jittered, 0) + 0.3, excludes, jittered < 0, ignored)
-            committee.append((rows, variants.astype(np.float32)))
+            variants = set_covers(np.maximum(jittered, 0) + 0.3, excludes, (jittered < 0) & likely, ignored)
+            committee.append((rows, variants.astype(np.float32), np.exp2(-price[rows] - OVERLOOK) * ~likely))
         return committee
 
     def _missing(self, descriptions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -114,9 +123,23 @@ class Doubt:
         bits = _condition_bits(
             offers, concept.truth[rows][:, relevant], rivals[:, relevant], concept.error_bits
         )
-        ceiling = np.where(self._untried(descriptions), UNTRIED_BITS + UNTRIED_DROP_BITS * dropped, _UNUSABLE)
-        ceiling = np.where(allowed | rivals.any(axis=1), ceiling, np.minimum(ceiling, 1 + needless))
-        return allowed, np.minimum(MISSING_BITS + DROP_BITS * dropped + bits, ceiling)
+        bits += MISSING_BITS + DROP_BITS * dropped
+        bits = np.minimum(bits, np.where(allowed | rivals.any(axis=1), _UNUSABLE, 1 + needless))
+        bits = np.minimum(
+            bits, self._unlinked(descriptions, rivals) + UNLINKED_DROP_BITS * dropped + TIE * bits
+        )
+        untried = UNTRIED_BITS + UNTRIED_DROP_BITS * dropped
+        return allowed, np.where(self._untried(descriptions), np.minimum(bits, untried), bits)
+
+    def _unlinked(self, descriptions: np.ndarray, rivals: np.ndarray) -> np.ndarray:
+        """The most certainty about an action with links, given how few of its rivals have just those links."""
+        codes = 1 << np.arange(len(self.links))
+        mine, theirs = codes @ descriptions[self.links], codes @ self._concept.truth[self.links]
+        tries = ((mine[:, None] == theirs) & (rivals != 0)).sum(axis=1)
+        count = descriptions[self.links].sum(axis=0) * ~descriptions[self._identities].any(axis=0)
+        return np.where(
+            mine, UNLINKED_BITS + TRY_BITS * tries - LINKED_BITS * np.minimum(count, MAX_LINKS), _UNUSABLE
+        )
 
     def _untried(self, descriptions: np.ndarray) -> np.ndarray:
         """Whether no example is of the action's kind: alike in each literal of the clauses, and each link."""

@@ -57,7 +57,7 @@ class FirstGuess:
         )
         self._likely, self._fullest = likely, np.zeros((0, len(likely)), bool)
         self._least = np.inf  # the fewest bits that any action has had before its failures were counted
-        self.clauses, self.links = [self._rows[:GUIDES].tolist()], self._rows[:0]
+        self.clauses, self.links = [self._rows[:GUIDES].tolist()], list[int]()
 
     def suspects(self, count: int) -> list[int]:
         return self._rows[GUIDES : GUIDES + count].tolist()

@@ -5,6 +5,7 @@ alone, never on a name or on the order of arguments, unless the game declares su
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, permutations, product
@@ -28,7 +29,7 @@ RELATION_BITS = 1.5  # for a literal that relates two variables of one type
 OPEN_BITS = 1.5  # for an unnamed output that has many answers, or a call with no input
 REPEAT_BITS = 4.0  # for one variable in two places
 CONSTANT_BITS, NUMBER_BITS = 1.0, 2.0  # for a constant, beyond saying which; more for a number
-SET_BITS = 3.0  # for comparing the many answers of two calls
+SET_BITS = 4.5  # for comparing the many answers of two calls
 APART_BITS = 8.0  # for inputs from several of the groups that the game declares
 FAMILIAR = 0.5  # the share of its price that a variable keeps once the theory uses it
 CROWDING = (
@@ -37,6 +38,7 @@ CROWDING = (
 MAX_BITS = 13.0
 MAX_VARIABLES = 120
 MAX_DEPTH = 4
+LINKS_A_RELATION, MAX_LINKS, MAX_LINK_BITS = 4, 12, 9.0
 NEVER = 100.0  # the price of a literal that the modes forbid
 
 
@@ -95,6 +97,16 @@ class Language:
     def describer(self) -> Describer:
         return Describer(self.calls)
 
+    @cached_property
+    def simplest_links(self) -> list[int]:
+        """The cheapest few rows of each relation. They set kinds of action apart."""
+        taken: Counter[tuple[str, str]] = Counter()
+        rows = []
+        for row in np.flatnonzero(self.links & (self.bits <= MAX_LINK_BITS)).tolist():
+            taken[relation := (self.calls[row].name, self.calls[row].inputs[0].type)] += 1
+            rows += [row] * (taken[relation] <= LINKS_A_RELATION)
+        return rows[:MAX_LINKS]
+
     def literal(self, row: int) -> Literal:
         return Literal(self.calls[row % len(self.calls)], row >= len(self.calls))
 
@@ -151,10 +163,10 @@ class Language:
 
     def _cheapest(self, size: int) -> dict[Call, _Test]:
         """Raise the ceiling until there are enough, since all those under the highest may be very many."""
-        for ceiling in np.arange(MAX_BITS - 6, MAX_BITS + 1, 1.5).tolist():
+        for ceiling in np.arange(MAX_BITS - 8, MAX_BITS + 1).tolist():
             found = [*self._atoms(ceiling), *self._comparisons(ceiling), *self._sets(ceiling)]
             found = [test for test in found if min(test.bits, test.denial_bits) <= ceiling]
-            if len(found) >= size:
+            if len(found) >= 0.8 * size:
                 break
         tests: dict[Call, _Test] = {}
         for test in sorted(found, key=lambda test: min(test.bits, test.denial_bits)):
@@ -179,7 +191,10 @@ class Language:
             extra = OPEN_BITS * outputs * (not mode.determinate and len(inputs) > 0)
             extra += RELATION_BITS * (len(set(mode.types)) < len(mode.types))
             for call, known, bits in self._calls(
-                mode, inputs, ceiling + LINK_BITS * (len(inputs) == 2) - TEST_BITS - extra, constants=True
+                mode,
+                inputs,
+                ceiling + LINK_BITS * (len(inputs) == len(mode.signs) == 2) - TEST_BITS - extra,
+                constants=True,
             ):
                 if not _is_plain(call) or (mode.determinate and "-" in mode.signs and declared):
                     if not self._is_comparison(call):
@@ -236,7 +251,7 @@ class Language:
 
     def _sets(self, ceiling: float) -> Iterator[_Test]:
         """That some answer of one call is, or is not, an answer of another."""
-        budget = ceiling - TEST_BITS - SET_BITS
+        budget = ceiling + LINK_BITS - TEST_BITS - SET_BITS
         sets = []
         for mode in self._modes:
             places = (0,) if mode.signs == "+" else mode.places("-")
@@ -252,9 +267,7 @@ class Language:
             if first + second <= budget and self._vocabulary.cast_bits(left.type, right.type) in (0, 2):
                 bits = first + second + SET_BITS
                 yield self._test(Call(MEETS, (left, right)), bits)
-                yield from (
-                    self._test(Call(BEYOND, pair), bits + 1) for pair in ((left, right), (right, left))
-                )
+                yield from (self._test(Call(BEYOND, pair), bits) for pair in ((left, right), (right, left)))
 
     def _calls(
         self, mode: Mode, places: Sequence[int], budget: float, constants: bool = False
@@ -354,10 +367,19 @@ def _is_plain(call: Call) -> bool:
     return all(isinstance(arg, Variable) and not arg.call for arg in call.args)
 
 
+def is_identity(link: Call) -> bool:
+    """Whether the link says that the two things are one, which makes any other link between them idle."""
+    return link.name == EQUALS and not any(
+        v.call for side in link.inputs if side.call for v in side.call.inputs if not _is_step(v)
+    )
+
+
 def _is_link(call: Call) -> bool:
-    """Whether the call relates two things that were both looked up."""
-    inputs = call.inputs
-    return len(inputs) == 2 and all(v.call and not v.call.choice and not _is_step(v) for v in inputs)
+    """Whether the call relates two things that were looked up, each from other arguments."""
+    sources = [variable.call for variable in call.inputs if variable.call and not _is_step(variable)]
+    if len(sources) != 2 or len(call.args) != 2 or call.name == BEYOND:
+        return False
+    return arguments_of(sources[0]).isdisjoint(arguments_of(sources[1]))
 
 
 def _constant_bits(things: Sequence) -> float:

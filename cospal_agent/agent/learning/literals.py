@@ -5,6 +5,7 @@ each call to have at most one answer. Calls with many answers appear only in pai
 """
 
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 
 from cospal_agent.agent.game import Signature, fresh_name
 from cospal_agent.agent.schemas import (
@@ -31,6 +32,7 @@ def type_test(variable: Variable, type_: str) -> Call:
     return Call(IS_A + type_, (variable,))
 
 
+@lru_cache(maxsize=1 << 14)
 def arguments_of(call: Call) -> frozenset[int]:
     """The places of the action's arguments that the call depends on."""
     return frozenset(v.place for step in call.derivation() for v in step.inputs if v.call is None)

@@ -26,7 +26,7 @@ PLAN_MARGIN = 0.5  # by which a plan must beat the best choice here, beyond the 
 IMAGINED, MAX_WAIT = 30, 6  # states for each attempt since the last look ahead; attempts after a vain one
 IMAGINED_FACTS = 5000  # of all the imagined states that are assessed
 ROAMING_BITS = 7.0  # while an action has never worked, a new state is worth a choice this doubtful
-NEGLECT_BITS = 0.1  # off the certainty about an action that has never worked, for each attempt without it
+NEGLECT_BITS, NEGLECT_GRACE, NEGLECT_FAILURES = 0.7, 4, 15  # see `_neglect`
 CALM_TO_RESHUFFLE = 4  # attempts in a row that taught nothing
 FIRST_DEAL_BITS = 4.0  # with nothing more doubtful, it is time to see what a reshuffle does
 STALE_BITS = 6.0  # with nothing more doubtful within reach, going back to the start is worth it
@@ -96,7 +96,7 @@ class Curious:
             return self._plan.pop(0)[1]
         self._plan = []
         best = self._best_here(batch)
-        self._certainty = best.certainty
+        self._certainty = best.certainty + self._neglect(best.action[0])
         due = self._since_looking >= self._wait or best.certainty > self._ahead + PLAN_MARGIN
         if best.certainty > PLAN_BITS and due:
             self._look_ahead(state, best.certainty)
@@ -128,7 +128,7 @@ class Curious:
             model = models[name]
             model.prepare()
             self._waited[name] += 1
-            if self._ranked.get(name) != (state, model.revision) or self._waited[name] > MAX_WAIT:
+            if self._ranked.get(name) != (state, model.revision) or self._waited[name] > NEGLECT_GRACE:
                 if ranked >= ACTIONS_A_STEP and current and name in self._ranked:
                     continue
                 carried = [choice.action for choice in self._rankings[name][:RUNNERS_UP]]
@@ -164,7 +164,7 @@ class Curious:
             self._plan, self._wait = list(path.steps), 0
             if goal:
                 self._plan.append((path.end, goal.action))
-                self._certainty = goal.certainty
+                self._certainty = goal.certainty + self._neglect(goal.action[0])
         else:
             self._wait, self._ahead = min(2 * self._wait + 1, MAX_WAIT), bits
 
@@ -175,8 +175,7 @@ class Curious:
             bindings = np.hstack([bindings, batch.bind(carried)])
         descriptions = model.language.describer.literals(batch, bindings)
         certainty = model.certainty(descriptions) + 0.01 * self._rng.random(bindings.shape[1])
-        if not model.clauses:
-            certainty -= NEGLECT_BITS * (self._attempts - self._tried.get(model.name, 0))
+        certainty -= self._neglect(model.name)
         allowed = model.concept.covered(model.clauses, descriptions).tolist()
         choices = (
             _Choice(bits, (model.name, *map(batch.things.__getitem__, codes)), state, legal)
@@ -186,8 +185,14 @@ class Curious:
         )
         return sorted(choices, key=lambda choice: choice.certainty)
 
+    def _neglect(self, name: str) -> float:
+        """An action that has never worked gains doubt while it waits, the slower the more it has failed."""
+        model, waited = self._learner.models[name], self._attempts - self._tried.get(name, 0)
+        rate = NEGLECT_BITS / max(1, len(model.trials) / NEGLECT_FAILURES)
+        return 0 if model.clauses else rate * max(waited - NEGLECT_GRACE, 0)
+
     def _guide(self, model: ActionModel) -> Guide:
         doubt, bits = model.doubt, model.concept.bits
         cheap = np.argsort(bits[: len(bits) // 2], kind="stable")[:CHEAP_LITERALS]
         mixed = self._rng.permutation(cheap)[:MIXED_LITERALS].tolist()
-        return Guide(doubt.clauses, doubt.links.tolist(), doubt.suspects(SUSPECTS) + mixed)
+        return Guide(doubt.clauses, doubt.links, doubt.suspects(SUSPECTS) + mixed)

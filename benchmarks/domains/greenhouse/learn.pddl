@@ -1,0 +1,6 @@
+(define (problem greenhouse_learn)
+  (:domain greenhouse)
+  (:objects north south east west middle - bed pea bean leek - seed)
+  (:init (lit north) (lit south) (heated south) (heated east) (heated west) (weedy north) (weedy east)
+         (packed pea) (packed bean) (packed leek))
+  (:goal (grown pea)))

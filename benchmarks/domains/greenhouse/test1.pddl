@@ -1,0 +1,6 @@
+(define (problem greenhouse_test1)
+  (:domain greenhouse)
+  (:objects b1 b2 b3 b4 b5 b6 b7 - bed s1 s2 s3 s4 - seed)
+  (:init (lit b1) (lit b2) (lit b3) (heated b3) (heated b4) (heated b5) (weedy b1) (weedy b4) (weedy b6)
+         (packed s1) (packed s2) (packed s3) (packed s4))
+  (:goal (and (grown s1) (grown s2) (grown s3) (grown s4))))

@@ -1,0 +1,6 @@
+(define (problem lift_learn)
+  (:domain lift)
+  (:objects ann ben - guest cy di - staff ground first second roof - floor)
+  (:init (lift_at ground) (at ann ground) (at ben first) (at cy ground) (at di second) (private second)
+         (private roof) (on_duty cy) (on_duty di))
+  (:goal (at ann roof)))

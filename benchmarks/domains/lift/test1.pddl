@@ -1,0 +1,6 @@
+(define (problem lift_test1)
+  (:domain lift)
+  (:objects g1 g2 g3 - guest s1 s2 - staff f1 f2 f3 f4 f5 - floor)
+  (:init (lift_at f2) (at g1 f1) (at g2 f2) (at g3 f3) (at s1 f4) (at s2 f5) (private f1) (private f5)
+         (on_duty s1) (on_duty s2))
+  (:goal (and (at g1 f5) (at g2 f1))))

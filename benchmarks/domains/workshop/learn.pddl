@@ -1,0 +1,6 @@
+(define (problem workshop_learn)
+  (:domain workshop)
+  (:objects bolt plank vase blade tile - part red blue gold - colour)
+  (:init (metal bolt) (metal blade) (fragile vase) (fragile blade) (fragile tile) (in_stock red)
+         (in_stock blue))
+  (:goal (and (painted vase red) (not (wet vase)))))

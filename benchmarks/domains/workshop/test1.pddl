@@ -1,0 +1,6 @@
+(define (problem workshop_test1)
+  (:domain workshop)
+  (:objects p1 p2 p3 p4 p5 p6 p7 - part c1 c2 c3 c4 - colour)
+  (:init (metal p1) (metal p2) (metal p3) (fragile p1) (fragile p4) (fragile p5) (primed p6)
+         (in_stock c1) (in_stock c2) (in_stock c4))
+  (:goal (and (painted p4 c1) (painted p4 c2) (drilled p2))))
