@@ -21,7 +21,7 @@ from lab_common.errors import InputError, describe
 def main(
     config: Annotated[Path, typer.Argument(help="The parameters: config/gazebo.yaml.")],
     board: Annotated[Path, typer.Argument(help="A board, such as config/turned_board.yaml.")],
-    attempts: Annotated[int, typer.Option(min=1, help="Explore for at most this many attempts.")] = 300,
+    attempts: Annotated[int, typer.Option(min=1, help="Explore for at most this many attempts.")] = 500,
     fresh: Annotated[int, typer.Option(min=0, help="Then try the theory on this many.")] = 100,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the agent, and where the camera hangs.")] = 0,
     camera: Annotated[bool, typer.Option("--camera/--poses", help="What the agent sees by.")] = True,
