@@ -57,6 +57,13 @@ def test_lab_names_a_missing_port(launch, ros, tmp_path):
     interrupt(process, nodes=4)
 
 
+def test_lab_starts_the_camera_for_an_arm_that_has_one(launch, ros):
+    config = Path(__file__).parents[2] / "config"
+    files = f"agent_config:={config}/ur5e.yaml", f"board:={config}/arm_board.yaml"
+    launch("lab.launch.py", *files, "image_topic:=webcam/image")
+    ros.says("board_camera", "/webcam/image")
+
+
 def test_sim_runs_the_room_and_the_agent(launch, ros):
     process = launch("sim.launch.py", "sorter:=grid")
     tokens, progress = ros.listen(Int32, "room/token"), ros.listen(String, "cospal_agent/progress", LATCHED)
