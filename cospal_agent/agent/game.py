@@ -1,6 +1,6 @@
 """All that the agent may know of a game, and the checks on what a game declares and shows."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from numbers import Number
@@ -11,6 +11,7 @@ from cospal_agent.agent.matching import Fact, State
 from cospal_agent.agent.schemas import EQUALS, Parameter
 from cospal_agent.agent.trial import Trial
 from cospal_agent.ilp.bias import MAX_ARITY, Bias, indicator
+from cospal_agent.ilp.derive import derive
 from cospal_agent.ilp.printing import variable_names
 from cospal_agent.ilp.task import read_bias
 from lab_common.errors import InputError
@@ -63,8 +64,12 @@ class Signature:
             raise InputError(f"{type(game).__name__}.actions is empty")
         self.groups = self._checked_groups(getattr(game, "groups", {}))
         self.bias = Bias()
+        self._last_derived: tuple[State, State] | None = None
+        self.derived: dict[str, tuple[str, ...]] = {}  # the predicates that only the modes file defines
         if modes := modes or getattr(game, "modes", None):
             self.bias = read_bias(user_path(modes))
+            self.derived = derived_predicates(self.bias, self.predicates)
+            self.predicates |= self.derived
             self._check_modes(modes)
         # For each predicate, the sets of places that fix the rest of a fact. The agent keeps it up to date.
         self.keys: dict[str, list[tuple[int, ...]]] = {}
@@ -110,7 +115,18 @@ class Signature:
         if len(state.facts) > MAX_FACTS:
             raise InputError(f"the game shows more than the limit of {MAX_FACTS:,} facts")
         self._check_facts(state)
-        return state
+        return self._with_derived(state) if self.derived else state
+
+    def _with_derived(self, state: State) -> State:
+        """The agent takes derived facts for facts like any other, and learns how actions change them."""
+        given = State(state.objects, (fact for fact in state.facts if fact[0] not in self.derived))
+        if self._last_derived is None or self._last_derived[0] != given:
+            declared = [
+                (name, len(types)) for name, types in self.predicates.items() if name not in self.derived
+            ]
+            facts = derive(self.bias, given.facts, given.objects, declared)
+            self._last_derived = given, given.changed(facts, ())
+        return self._last_derived[1]
 
     def action(self, action: Sequence) -> Action:
         """Arguments with no name before them, a move, stand for the game's first action."""
@@ -161,18 +177,25 @@ class Signature:
         known = {indicator((name, len(types))) for name, types in self.predicates.items()}
         actions = {indicator((name, len(types))) for name, types in self.actions.items()}
         uses = [("mode", mode.predicate, known) for mode in bias.body if mode.name != EQUALS]
-        uses += [("modeh", bias.head.predicate, actions)] * bool(bias.head.name)
+        uses += [("modeh", head.predicate, actions) for head in bias.heads]
         uses += [("surcharge", predicate, known) for predicate in bias.surcharges]
         uses += [("wording", predicate, known | actions) for predicate in bias.english]
         for use, predicate, names in uses:
             if (name := indicator(predicate)) not in names:
                 raise InputError(f"{path}: the game has no {name}, which a {use} names{_hint(name, names)}")
-        for mode in [*bias.body, bias.head]:
-            declared = (self.actions if mode is bias.head else self.predicates).get(mode.name)
+        for mode in [*bias.body, *bias.heads]:
+            declared = (self.actions if mode in bias.heads else self.predicates).get(mode.name)
             if unknown := next((type_ for type_ in mode.types if type_ not in self.types), None):
                 raise InputError(f"{path}: the game has no type {unknown!r}{_hint(unknown, self.types)}")
             if declared is not None and mode.types != declared:
                 raise InputError(f"{path}: the types of {mode.name} are {', '.join(declared)}")
+
+
+def derived_predicates(bias: Bias, declared: Container[str]) -> dict[str, tuple[str, ...]]:
+    """Those with a mode whose facts come from the modes file itself, and their types."""
+    modes = (mode for mode in bias.body if mode.name != EQUALS and mode.name not in declared)
+    background = bias.background
+    return {m.name: m.types for m in modes if m.predicate in background or background.derives(m.predicate)}
 
 
 def fresh_name(type_: str, taken: set[str]) -> str:

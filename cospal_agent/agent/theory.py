@@ -70,7 +70,8 @@ class Theory:
         state, action = self.signature.observe(game), self.signature.action(action)
         if fault := self.signature.fault(action, state):
             raise InputError(f"cannot predict {action}: {fault}")
-        return set(self.dynamics(state).after(state, action).facts)
+        after = self.dynamics(state).after(state, action)
+        return {fact for fact in after.facts if fact[0] not in self.signature.derived}
 
     def allows(self, game: Any, action: Action) -> bool:
         state, action = self.signature.observe(game), self.signature.action(action)
@@ -103,7 +104,8 @@ class Theory:
         """States of one deal have the same things, so the first of each is enough."""
         trials = self.signature.trials
         deals = groupby((trial.before for trial in trials), lambda state: state.objects)
-        return Export(self.signature.game, (next(states) for _, states in deals), self.schemas)
+        firsts = (next(states) for _, states in deals)
+        return Export(self.signature.game, firsts, self.schemas, self.signature.derived)
 
     def to_prolog(self) -> str:
         """When each action is legal, as standard Prolog, with each rule in English as a comment."""

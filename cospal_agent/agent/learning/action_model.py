@@ -32,7 +32,7 @@ class ActionModel:
         self._signature = vocabulary.signature
         self.types = self._signature.actions[name]
         self.trials: list[Trial] = []
-        self.transitions: list[Transition] = []
+        self.transitions: dict[Transition, None] = {}
         self.rules: tuple[Rule, ...] = ()
         self.effects: dict[str, tuple[Effect, ...]] = {}  # by predicate
         self.clauses: list[Clause] = []  # those of the rules
@@ -73,15 +73,13 @@ class ActionModel:
         if not all(map(self.language.can_say, (lit for rule in self.rules for lit in rule.literals))):
             self.revise(effort=2)
 
-    def add(self, trials: Sequence[Trial], batch: Batch | None = None) -> bool:
-        """Store trials, all in the batch's state if one is given. True if any is a new example."""
+    def add(self, trials: Sequence[Trial], batch: Batch | None = None) -> None:
+        """Store trials, all in the batch's state if one is given."""
         self.prepare()
-        known = len(self._numbers)
         self.trials += trials
         self._weights += [(float(trial.legal), float(not trial.legal)) for trial in trials]
         self._describe(trials, batch)
         self._count()
-        return len(self._numbers) > known
 
     def weigh(self, weights: Iterable[tuple[float, float]], error_bits: float) -> None:
         """Say anew how much each trial speaks for and against legality."""
@@ -118,8 +116,9 @@ class ActionModel:
 
     def revise_effects(self, predicates: Iterable[str]) -> set[str]:
         """Learn anew what the action does to these predicates. Gives those with changes left unexplained."""
+        self.prepare()
         search, unexplained = (
-            EffectSearch(self._vocabulary, self.language, self.transitions, self._rng),
+            EffectSearch(self._vocabulary, self.language, list(self.transitions), self._rng),
             set(),
         )
         for predicate in predicates:
@@ -149,6 +148,10 @@ class ActionModel:
 
     def explains_last(self) -> bool:
         return not self.concept.exceptions()[self._examples[-1]]
+
+    def mistaken_trials(self) -> list[Trial]:
+        allowed = self.concept.covered(self.clauses)[self._examples].tolist()
+        return [trial for trial, legal in zip(self.trials, allowed, strict=True) if trial.legal != legal]
 
     def lone_successes(self) -> list[Trial]:
         """Those that no clause covers, or only one that covers no other."""

@@ -11,7 +11,6 @@ from cospal_agent.ilp.table import Table
 
 Clause = frozenset[int]  # rows of the description
 TRUSTED_BITS = 64.0  # the price of an exception while outcomes are trusted: more than any clause
-NOISY_BITS = 6.0  # about -log2 of a share of wrong outcomes that one can still learn under
 MIN_BITS = 1.0  # what a literal costs a theory at least, however likely it is
 SEARCHED_LITERALS = 500  # the cheapest of those that differ on the examples
 COVERING_LITERALS = 250  # the same, for one clause whose positive examples are given
@@ -76,7 +75,7 @@ class Concept:
         )
         places = {kinds[row]: place for place, row in enumerate(rows)}
         prices = dict(zip(rows, np.maximum(self.bits[rows], MIN_BITS).tolist(), strict=True))
-        table = Table(prices, self.truth[rows], np.arange(self.truth.shape[1]))  # type: ignore[arg-type]
+        table = Table(prices, self.truth[rows], np.arange(self.truth.shape[1]))
         covering = Covering(table, self.positives, self.negatives, Criteria(self.error_bits, None), self._rng)
         first, *rivals = (
             [Draft(table, frozenset(places[kinds[r]] for r in c)) for c in start] for start in starts

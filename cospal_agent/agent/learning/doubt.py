@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cospal_agent.agent.learning.concept import NOISY_BITS, Clause, Concept, column_keys, needed, set_covers
+from cospal_agent.agent.learning.concept import Clause, Concept, column_keys, needed, set_covers
 from cospal_agent.agent.learning.language import PLAIN_BITS, Language, is_identity
 
 COMMITTEE = 48
@@ -91,9 +91,7 @@ class Doubt:
             jittered = price[rows] + self._rng.logistic(0, 1 / np.log(2), (COMMITTEE, len(rows)))
             likely = price[rows] <= LIKELY_BITS
             slip = np.exp2(2 - concept.error_bits * concept.negatives[~covered & negative])
-            ignored = (
-                self._rng.random((COMMITTEE, len(slip))) < slip if concept.error_bits == NOISY_BITS else False
-            )
+            ignored = self._rng.random((COMMITTEE, len(slip))) < slip
             variants = set_covers(np.maximum(jittered, 0) + 0.3, excludes, (jittered < 0) & likely, ignored)
             committee.append((rows, variants.astype(np.float32), np.exp2(-price[rows] - OVERLOOK) * ~likely))
         return committee

@@ -7,18 +7,18 @@ import numpy as np
 
 from cospal_agent.agent.game import Signature
 from cospal_agent.agent.learning.action_model import ActionModel
-from cospal_agent.agent.learning.concept import NOISY_BITS, TRUSTED_BITS
 from cospal_agent.agent.learning.describing import Batch
 from cospal_agent.agent.learning.effects import Transition, foreseeable
-from cospal_agent.agent.learning.noise import Reports
+from cospal_agent.agent.learning.reports import Reports
 from cospal_agent.agent.learning.vocabulary import Vocabulary
 from cospal_agent.agent.matching import State
 from cospal_agent.agent.theory import Theory
 from cospal_agent.agent.trial import Trial
 
 REVIEW_SPACING = 15  # trials of an action between searches for shorter rules, when nothing surprises
-SURPRISE_EFFORT, REVIEW_EFFORT, REPLAY_EFFORT = 3, 3, 12
-REPLAY_ROUNDS = 4  # each with a language built around the variables of the round before
+EFFORT, REPLAY_EFFORT = 3, 15  # attempts to shorten the rules in one search
+REPLAY_ROUNDS = 4  # searches, each in a language built around the variables of the one before
+MAX_TRANSITIONS = 200  # of one action; beyond them, only those that the theory got wrong are kept
 
 
 class Learner:
@@ -28,7 +28,7 @@ class Learner:
         self.reports = Reports()
         self.theory = Theory(signature)
         self._batch: Batch | None = None
-        self._puzzles: Counter[tuple[str, str]] = Counter()  # by action and predicate
+        self._puzzles: Counter[tuple[str, str]] = Counter()  # unexplained changes, by action and predicate
 
     def view(self, state: State) -> Batch:
         """Take note of a real state, and index it. One that equals the last is replaced by it."""
@@ -39,101 +39,102 @@ class Learner:
         return self._batch
 
     def learn(self, trial: Trial) -> None:
-        model, batch = self.models[trial.action[0]], self.view(trial.before)
+        model, noisy = self.models[trial.action[0]], self.reports.noisy
         self.signature.trials.append(trial)
-        novel = model.add([trial], batch)
+        model.add([trial], self.view(trial.before))
         if trial.after is not None:
             self.view(trial.after)
-        noisy = self.reports.noisy
-        self.reports.add(trial, self._foreseen(trial))
-        self._weigh(model)
-        wrong = self._take_transition(model, trial, novel)
-        if wrong:
-            self._revise_effects(model, wrong)
+        mistaken = self._take_outcome(trial)
+        if mistaken:
+            self._revise_effects(model, mistaken)
+        if self.reports.noisy:
+            self._weigh(model)
         if not model.explains_last() or trial.predicted != self.reports.believed(trial):
-            model.revise(SURPRISE_EFFORT)
+            model.revise(EFFORT)
         elif len(model.trials) % REVIEW_SPACING == 0:
-            model.prepare(refocus=True)
-            model.revise(REVIEW_EFFORT)
-            self.reports.review(model.lone_successes())
-        elif wrong:
+            self._review(model, EFFORT)
+        elif mistaken:
             model.write_rules()
         if self.reports.noisy != noisy:
-            self._relearn(SURPRISE_EFFORT)
+            self._relearn()
         self._publish()
 
     def replay(self, trials: Sequence[Trial], theory: Theory | None) -> None:
-        """Learn from many trials at once. A given theory stands, but for what the trials contradict."""
-        for state in dict.fromkeys(
-            s for trial in trials for s in (trial.before, trial.after) if s is not None
-        ):
-            self._vocabulary.observe(state)
+        """Learn from many trials at once. A given theory stands, but for rules that trusted trials refute."""
+        if not trials:
+            return
         self.signature.trials += trials
-        for model in self.models.values() if trials else ():
+        for state in dict.fromkeys(state for trial in trials for state in (trial.before, trial.after)):
+            if state is not None:
+                self._vocabulary.observe(state)
+        for name, model in self.models.items():
             if theory:
-                model.adopt([r for r in theory.rules if r.action == model.name], theory.effects[model.name])
-            model.add([trial for trial in trials if trial.action[0] == model.name])
+                model.adopt([rule for rule in theory.rules if rule.action == name], theory.effects[name])
+            model.add([trial for trial in trials if trial.action[0] == name])
         self._publish()
-        wrong: dict[str, dict[str, None]] = {name: {} for name in self.models}
         for trial in trials:
-            self.reports.add(trial, self._foreseen(trial))
-        for trial in trials:
-            wrong[trial.action[0]] |= dict.fromkeys(
-                self._take_transition(self.models[trial.action[0]], trial, True)
-            )
-        for name, model in self.models.items() if trials else ():
+            if (mistaken := self._take_outcome(trial)) and not theory:
+                self._revise_effects(self.models[trial.action[0]], mistaken)
+                self._publish()
+        for model in self.models.values():
+            self.reports.review(model.lone_successes() if theory else [])
             self._weigh(model)
-            if wrong[name] and not theory:
-                self._revise_effects(model, list(wrong[name]))
-            if not theory or (model.concept.exceptions().any() and not self.reports.noisy):
-                self._study(model)
+            if not theory or (not self.reports.noisy and self._refuted(theory, model)):
+                for _ in range(REPLAY_ROUNDS):
+                    self._review(model, REPLAY_EFFORT)
         self._publish()
 
-    def _study(self, model: ActionModel) -> None:
-        for _ in range(REPLAY_ROUNDS):
-            model.prepare(refocus=True)
-            model.revise(REPLAY_EFFORT)
-            self.reports.review(model.lone_successes())
-            self._weigh(model)
+    def _refuted(self, theory: Theory, model: ActionModel) -> bool:
+        """The table finds the suspects quickly. The theory has the last word: it may use other literals."""
+        suspects = model.mistaken_trials()
+        return any(theory.allows(trial.before, trial.action) != trial.legal for trial in suspects)
 
-    def _foreseen(self, trial: Trial) -> State:
-        """The state that the theory expects after the action, were it legal."""
-        return self.theory.dynamics(trial.before).after(trial.before, trial.action)
+    def _review(self, model: ActionModel, effort: int) -> None:
+        model.prepare(refocus=True)
+        model.revise(effort)
+        self.reports.review(model.lone_successes())
+        if self.reports.noisy:
+            self._weigh(model)
 
     def _weigh(self, model: ActionModel) -> None:
-        model.weigh(
-            map(self.reports.weights, model.trials), NOISY_BITS if self.reports.noisy else TRUSTED_BITS
-        )
+        model.weigh(map(self.reports.weights, model.trials), self.reports.error_bits())
 
-    def _take_transition(self, model: ActionModel, trial: Trial, novel: bool) -> list[str]:
-        """Keep a transition that has something to teach. Gives the predicates that the theory got wrong."""
-        if trial.after is None or not self.reports.shows_effects(trial):
+    def _take_outcome(self, trial: Trial) -> list[str]:
+        """Gives the predicates whose changes the theory got wrong."""
+        if trial.after is None:
+            self.reports.add(trial, None)
             return []
-        missed = self._foreseen(trial).facts.keys() ^ trial.after.facts.keys()
-        wrong = sorted({fact[0] for fact in missed if foreseeable(fact, trial.before, self.signature)})
-        if wrong or novel:
-            model.transitions.append(Transition(trial.move, trial.before, trial.after))
-        return wrong
+        telling = trial.legal or trial.after != trial.before
+        foreseen = self.theory.dynamics(trial.before).after(trial.before, trial.action) if telling else None
+        self.reports.add(trial, foreseen)
+        if foreseen is None or not self.reports.shows_effects(trial):
+            return []
+        missed = foreseen.facts.keys() ^ trial.after.facts.keys()
+        mistaken = sorted({fact[0] for fact in missed if foreseeable(fact, trial.before, self.signature)})
+        transitions = self.models[trial.action[0]].transitions
+        if mistaken or len(transitions) < MAX_TRANSITIONS:
+            transitions[Transition(trial.move, trial.before, trial.after)] = None
+        return mistaken
 
     def _revise_effects(self, model: ActionModel, predicates: Sequence[str]) -> None:
         """Changes that no effect explained are taken up again only when their number has doubled."""
-        self._puzzles.update((model.name, p) for p in predicates if self._puzzles[model.name, p])
-        due = [p for p in predicates if self._puzzles[model.name, p].bit_count() <= 1]
-        model.prepare()
-        unexplained = model.revise_effects(due) if due else set()
-        for predicate in due:
-            key = model.name, predicate
-            self._puzzles[key] = max(self._puzzles[key], 1) * (predicate in unexplained)
+        self._puzzles.update((model.name, name) for name in predicates if self._puzzles[model.name, name])
+        if due := [name for name in predicates if self._puzzles[model.name, name].bit_count() <= 1]:
+            unexplained = model.revise_effects(due)
+            for name in due:
+                key = model.name, name
+                self._puzzles[key] = max(self._puzzles[key], 1) if name in unexplained else 0
 
-    def _relearn(self, effort: int) -> None:
+    def _relearn(self) -> None:
+        """Reports have just lost the agent's trust, or regained it."""
         for model in self.models.values():
             if model.trials:
                 self._weigh(model)
-                if len(kept := [t for t in model.transitions if t.changes()]) < len(model.transitions):
-                    model.transitions = kept  # a success that changed nothing may have been a failure
-                    if kept:
-                        model.revise_effects(list(model.effects))
-                model.revise(effort)
+                changing = dict.fromkeys(each for each in model.transitions if each.after != each.before)
+                if 0 < len(changing) < len(model.transitions):  # the others may have been failures
+                    model.transitions = changing
+                    model.revise_effects(list(model.effects))
+                model.revise(EFFORT)
 
     def _publish(self) -> None:
         rules = tuple(rule for model in self.models.values() for rule in model.rules)

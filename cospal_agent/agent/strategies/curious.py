@@ -71,7 +71,8 @@ class Curious:
         learning = self._attempts - self._calm
         return (
             self._calm >= min(max(learning, MIN_CALM), MAX_CALM)
-            and median(self._certainties or [0]) >= CERTAINTY_TO_FINISH
+            and len(self._certainties) == RECENT
+            and median(self._certainties) >= CERTAINTY_TO_FINISH
             and min(self._certainties) > NEAR_MISS_CERTAINTY
         )
 
@@ -107,6 +108,8 @@ class Curious:
         reports, theory = self._learner.reports, self._learner.theory
         surprise = trial.legal != trial.predicted
         taught = theory is not self._theory and (surprise or theory.effects != self._theory.effects)
+        if theory.rules != self._theory.rules:
+            self._certainties.clear()
         self._attempts, self._calm, self._theory = self._attempts + 1, 0 if taught else self._calm + 1, theory
         self._since_looking += 1
         self._tried[trial.action[0]] = self._attempts

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
+from cospal_agent.agent.game import derived_predicates
 from cospal_agent.games.sorter.board import MAX_CELLS
 from cospal_agent.games.sorter.wording import WORDS
 from cospal_agent.ilp.bias import EQUALS, Bias
@@ -30,7 +31,8 @@ class WorldGame:
             raise InputError(f"{modes}: modeh must have a move's six arguments")
         self.actions = {head.name: head.types}
         self.groups = {head.name: [(0, 1, 2), (3, 4, 5)]}
-        self.predicates = _declared(bias) | _declared(paper)
+        derived = derived_predicates(bias, _declared(paper))
+        self.predicates = {k: v for k, v in _declared(bias).items() if k not in derived} | _declared(paper)
         self.words = WORDS if (head.name, head.types) == (paper.head.name, paper.head.types) else {}
         self._axes = head.types[:3]
         if added := [name for name in self.predicates if name not in _declared(paper)]:

@@ -26,8 +26,9 @@
 :- surcharge(inc_x/2, 5).
 :- surcharge(inc_y/2, 5).
 
-% What stands in a cell, and how it is turned, are suspected first.
+% What stands in a cell, and how it is turned, are suspected first, and holes a little later.
 :- surcharge(position/4, -1).
+:- surcharge(free_position/3, -1).
 :- surcharge(orientation/2, -1).
 :- surcharge(is_hole/1, 1).
 
