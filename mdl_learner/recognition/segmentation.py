@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lab_common.room import GAP
+from lab_common.room import GAP, Room
 from mdl_learner.measures.source import String
 from mdl_learner.recognition.alarm import unknown_stretches
 from mdl_learner.recognition.alphabet import is_track
@@ -20,6 +20,7 @@ from mdl_learner.recordings import RATE, UNKNOWN, Window
 
 SWITCH_BITS = 7.0  # to say that the behaviour changes here; naming the next one costs more
 UNKNOWN_BITS = 14.0  # more, to say that it is none that was taught
+DELAY = 8  # readings by which the measures, which only look back, show a switch late
 GLITCH = 10  # readings
 LONG_RUN = 100_000  # readings; in a longer run, switches are placed to the second
 
@@ -114,7 +115,9 @@ def _segment_stretch(
 
     found = cheapest(blocks(), naming, switch)
     at = np.concatenate([*edges, [start + length]])
-    return _without_glitches([Segment(int(at[a]), int(at[b]), names[column]) for a, b, column in found])
+    if model.method != "paper" and isinstance(model.alphabet, Room):
+        at[:-1] = np.maximum(at[:-1] - DELAY, start)
+    return _without_glitches([Segment(int(at[a]), int(at[b]), names[n]) for a, b, n in found if at[a] < at[b]])
 
 
 def _without_glitches(segments: list[Segment]) -> list[Segment]:
