@@ -105,7 +105,7 @@ class MotionProfiler(Profiler):
             name: PRECISION * (1 if name in ALONE else 2) for name in self.lags if name not in UNCODED
         }
         self.grain = Grain(
-            step=2, delay=2, precision=precision, own=ALONE, switch=28, price=0.0135, routine=5.7
+            step=2, delay=2, precision=precision, own=ALONE, switch=34, price=0.0135, routine=5.7
         )
         size = _size(walls)
         units = {LENGTH: size, SPEED: _pace(tracks) or size, ANGLE: 180, SPIN: 90, RATIO: 1}

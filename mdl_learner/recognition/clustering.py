@@ -15,14 +15,16 @@ from mdl_learner.measures.source import Floats, Ints
 from mdl_learner.recognition.viterbi import cheapest_in
 from mdl_learner.recordings.options import Progress
 
-SEEDS = 40  # clusters at the start, and so the most behaviours that are found at once
+SEEDS = 48  # clusters at the start, and so the most behaviours that are found at once
 SEED_SECONDS = 20  # in each window that k-means is given
-SEED_EVERY = 60  # seconds of input for each seed, where there is too little for all
+SEED_EVERY = 45  # seconds of input for each seed, where there is too little for all
 ITERATIONS = 10  # of k-means, which need only be rough
-RECUTS = 3  # before the first merge, to make the clusters pure
+RESTARTS = 3  # since behaviours that are alike may get mixed at the start, and stay so
+MODEL = 6  # switches that cost as much as one cluster's distribution, in comparing restarts
+RECUTS = 2  # before the first merge, to make the clusters pure
 ROUNDS = 4  # of merging and cutting at most; nearly always the second merges nothing
 TAILS = 8  # degrees of freedom of a step's Student t, so that a tracking error starts no stretch
-BORROWED = 3  # steps' worth of the overall covariance in each cluster's, which keeps a tiny one invertible
+BORROWED = 5  # steps' worth of the overall covariance in each cluster's, which keeps a tiny one invertible
 SETTLING = 8  # seconds at the start of a stretch in which the robots may still be taking their places
 ENOUGH = 10.0  # minutes of a cluster that count, or any flaw in the code would split a long recording
 PRIOR = 0.25  # minutes' worth of the pooled covariance in each cluster's, so that a small one cannot overfit
@@ -60,17 +62,24 @@ def cluster(tally: Tally, progress: Progress) -> list[Cut]:
     steps = _Steps(tally)
     if not len(steps.starts):
         return []
-    labels = steps.seeds()
-    for done in range(RECUTS):
-        progress(done, RECUTS + 1)
-        labels = steps.recut(labels)
+    found = []
+    for restart in range(RESTARTS):
+        progress(restart, RESTARTS)
+        found.append(_search(steps, np.random.default_rng(restart)))
+    return steps.cuts(min(found, key=lambda result: result[1])[0])
+
+
+def _search(steps: "_Steps", random: np.random.Generator) -> tuple[Ints, float]:
+    """Each step's cluster, and the length of that description."""
+    labels = steps.seeds(random)
+    for _ in range(RECUTS):
+        labels, length = steps.recut(labels)
     for _ in range(ROUNDS):
         merged = steps.merged(labels)
         if (merged == labels).all():
             break
-        progress(RECUTS, RECUTS + 1)
-        labels = steps.recut(steps.recut(merged))
-    return steps.cuts(labels)
+        labels, length = steps.recut(steps.recut(merged)[0])
+    return labels, length
 
 
 class _Steps:
@@ -84,7 +93,7 @@ class _Steps:
         self._values = np.ascontiguousarray(means.transpose(0, 2, 1) / list(precision.values()), np.float32)
         self._own = np.array([name in self._grain.own for name in precision])
 
-    def seeds(self) -> Ints:
+    def seeds(self, random: np.random.Generator) -> Ints:
         """A cluster for the steps in the middle of each window, and -1 for the others."""
         tally, shortest = self._tally, max(SEED_SECONDS // 2, self._size)
         sizes = np.clip(tally.lengths, shortest, max(SEED_SECONDS, 3 * self._size))
@@ -96,14 +105,14 @@ class _Steps:
         count = min(SEEDS, max(len(tally.lengths), int(tally.lengths.sum()) // SEED_EVERY + 2))
         labels = np.full(len(self.starts), -1)
         middles = np.searchsorted(self.starts, starts + (sizes[strings] - self._size) // 2, side="right") - 1
-        labels[np.minimum(middles + 1, len(labels) - 1)] = labels[middles] = _k_means(profiles, count)
+        labels[np.minimum(middles + 1, len(labels) - 1)] = labels[middles] = _k_means(profiles, count, random)
         return labels
 
-    def recut(self, labels: Ints) -> Ints:
-        """Fit a distribution to the steps of each cluster, and give each step to the cheapest description."""
+    def recut(self, labels: Ints) -> tuple[Ints, float]:
+        """Fit a distribution to the steps of each cluster, and find the shortest description by those."""
         clusters = np.unique(labels[labels >= 0])
-        if len(clusters) < 2:
-            return np.zeros_like(labels)
+        if not len(clusters):
+            labels, clusters = np.zeros_like(labels), np.zeros(1, int)
         series = self._values.shape[-1]
         flat = self._values.reshape(-1, series)
         overall, costs = _covariance(flat) + np.eye(series), []
@@ -121,7 +130,8 @@ class _Steps:
                 table[:, first:last], np.zeros(len(table)), self._grain.switch
             ):
                 found[first + start : first + end] = label
-        return found
+        switches = self._grain.switch * (len(_edges(found)) + MODEL * len(np.unique(found)))
+        return found, table[found, np.arange(len(found))].sum() + switches
 
     def merged(self, labels: Ints) -> Ints:
         """With the least worthwhile split undone, again and again. A cluster that never settles gets -1."""
@@ -169,8 +179,8 @@ class _Steps:
     def _worth(self, first: Moments, second: Moments, pooled: Floats) -> float:
         """What two codes save over one, as a multiple of what they cost.
 
-        A step is coded given the step before it, to a fixed precision. So an arrangement that merely persists,
-        such as the gap between two robots on one circuit, costs nothing, and the dynamics decide.
+        A step is coded given the step before it, to a fixed precision. So what merely persists, such as
+        the gap between two robots on one circuit, costs little, and the dynamics decide.
 
         The runs of a routine, such as following the walls, still differ sharply in mere layout, while erratic
         behaviours differ only subtly. So a split costs more, the easier the steps are to predict.
@@ -201,9 +211,8 @@ def _edges(*series: Ints) -> Ints:
     return np.flatnonzero(np.concatenate([[True], changes, [True]]))
 
 
-def _k_means(points: Floats, count: int) -> Ints:
+def _k_means(points: Floats, count: int, random: np.random.Generator) -> Ints:
     """Started as k-means++ does, so that a rare behaviour gets a centre of its own."""
-    random = np.random.default_rng(0)
     centres, gaps = [points[0]], np.square(points - points[0]).sum(axis=1)
     while len(centres) < count and gaps.any():
         centres.append(points[random.choice(len(points), p=gaps / gaps.sum())])

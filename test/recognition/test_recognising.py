@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 from lab_common.errors import InputError
 from lab_common.room import GAP, Room
 from mdl_learner.recognition import UNKNOWN, Recogniser, classify, explain, learn, segment, segmentation
-from mdl_learner.recognition.segmentation import cheapest
+from mdl_learner.recognition.viterbi import cheapest
 from mdl_learner.recordings import Window
 from mdl_learner.weighted import code
 from test.recognition.examples import ROUTES, follow, routes
@@ -22,11 +22,11 @@ CIRCLING, PACING = follow(ROUTES["circling"], 200, 1), follow(ROUTES["pacing"], 
 
 
 def test_a_training_string_is_its_own_behaviour(either_model):
-    lessons = either_model.training.lessons
-    for lesson, answer in zip(lessons, classify(either_model, [x.symbols for x in lessons]), strict=True):
-        assert (answer.behaviour, answer.known) == (lesson.behaviour, True)
-        assert answer.bits[lesson.behaviour] == pytest.approx(
-            either_model.concepts[lesson.behaviour].cost(lesson.symbols), abs=1e-3
+    windows = either_model.training.windows
+    for window, answer in zip(windows, classify(either_model, windows), strict=True):
+        assert (answer.behaviour, answer.known) == (window.label, True)
+        assert answer.bits[window.label] == pytest.approx(
+            either_model.concepts[window.label].cost(window.symbols), abs=1e-3
         )
         assert sum(answer.probability.values()) == pytest.approx(1)
 
