@@ -65,7 +65,7 @@ NEW = {new.__name__: new for new in (stuck, figure_eight, taking_turns, copying,
 
 def runs(behaviours: Iterable[str], count: int, readings: int, seed: int, faster: int = 1) -> list[Window]:
     """Separate recordings of each behaviour, played `faster` times as fast."""
-    labels = enumerate((name for name in behaviours for _ in range(count)), seed)
+    labels = enumerate([name for name in behaviours for _ in range(count)], seed)
     with patch.dict(BEHAVIOURS, NEW):
         found = [(own, next(record(ROOM, [(name, readings * faster)], own))) for own, name in labels]
     return [

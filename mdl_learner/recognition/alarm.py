@@ -106,7 +106,7 @@ class Watch:
         self._began = max(self._began, second * SECOND)
 
 
-def unknown_stretches(novelty: Novelty, runs: Sequence[String]) -> list[list[tuple[int, int]]]:
+def novel_stretches(novelty: Novelty, runs: Sequence[String]) -> list[list[tuple[int, int]]]:
     """For each run, the first reading of each unknown stretch, and the one after its last."""
     tally = Tally(novelty.profiler, runs)
     starts, owners = tally.windows(GLANCE, 1)

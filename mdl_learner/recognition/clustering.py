@@ -30,6 +30,7 @@ ENOUGH = 10.0  # minutes of a cluster that count, or any flaw in the code would 
 PRIOR = 0.25  # minutes' worth of the pooled covariance in each cluster's, so that a small one cannot overfit
 OWN_MOTION = 0.25  # the weight of each robot's own levels, which steady motion hides from the dynamics
 NEW_NAME = 3.0  # nats for one more behaviour, beside those that say which minutes are its
+PLAIN = 4.5  # standard deviations between two clusters' own motion that keep them apart, however brief
 BLUR = 0.003  # of each series' overall variance: the least that it has in a cluster
 ERRATIC = 0.75  # nats that each series of a wandering robot costs in a step
 
@@ -194,6 +195,10 @@ class _Steps:
         covariances += np.eye(2 * series)
         dynamics = np.log(np.linalg.cholesky(covariances).diagonal(0, 1, 2)[:, series:]).sum(axis=1)
         levels = np.log(covariances.diagonal(0, 1, 2)[:, series:][:, self._own]).sum(axis=1) / 2
+        spread = np.sqrt(covariances[:2].diagonal(0, 1, 2).mean(axis=0))
+        apart = np.linalg.norm(((first.mean - second.mean) / spread)[series:][self._own])
+        if apart > PLAIN:
+            return np.inf
         saved = (dynamics + OWN_MOTION * levels) @ (minutes * [-1, -1, 1])
         naming = NEW_NAME - minutes[:2] @ np.log(minutes[:2] / minutes[2])
         routine = np.exp(self._grain.routine * (ERRATIC - dynamics[2] / series))

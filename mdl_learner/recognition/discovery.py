@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lab_common.errors import InputError
-from mdl_learner.measures.profiles import SECOND, Tally, contrast, slide, spans
+from mdl_learner.measures.profiles import SECOND, Tally, contrast, slide
 from mdl_learner.measures.source import Floats, String
-from mdl_learner.recognition.alarm import unknown_stretches
 from mdl_learner.recognition.alphabet import is_track, string_of
 from mdl_learner.recognition.clustering import Cut, cluster
 from mdl_learner.recognition.model import Model, learn
@@ -21,7 +20,6 @@ from mdl_learner.recordings.options import Progress, no_progress
 
 EXCERPTS = 3  # of each group
 EXCERPT_SECONDS = 30
-NEW_SHARE = 0.35  # of a cluster's windows; if so many are unknown, the rest only resemble something taught
 SHORTEST_NEW = 100  # readings; a shorter unknown stretch is as likely to be a change of behaviour
 RARE, RARE_SHARE = 600, 0.05  # less than both, in readings and as a share, is what false alarms add up to
 
@@ -104,13 +102,13 @@ def find_groups(
         beside.check_alphabet(alphabet, "discovering beside a model")
         beside = beside.reading(motion)
         motion = beside.motion
-    strings, report = [string_of(run, alphabet, motion) for run in runs], progress or no_progress
+    strings = [string_of(run, alphabet, motion) for run in runs]
     parts = [Stretch(index, 0, len(string)) for index, string in enumerate(strings)]
-    if beside and not (parts := _unexplained(beside, strings, report)):
+    if beside and not (parts := _unexplained(beside, strings)):
         return []
     pieces = [strings[run][start:end] for run, start, end in parts]
     tally = Tally(beside.novelty.profiler if beside and motion else profiler_for(alphabet, pieces), pieces)
-    clusters = _by_cluster(cluster(tally, no_progress if beside else report))
+    clusters = _by_cluster(cluster(tally, progress or no_progress))
     if beside:
         least = min(RARE, RARE_SHARE * sum(map(len, strings))) / SECOND
         clusters = [cuts for cuts in clusters if sum(cut.end - cut.start for cut in cuts) >= least]
@@ -128,27 +126,12 @@ def find_groups(
     return groups
 
 
-def _unexplained(model: Model, strings: Sequence[String], progress: Progress) -> list[Stretch]:
-    """The stretches that are unknown by themselves, and all of any cluster that is often unknown."""
-    new = [np.zeros(len(string), bool) for string in strings]
-    for marks, string, novel in zip(new, strings, unknown_stretches(model.novelty, strings), strict=True):
-        for start, end in (*novel, *model.idle(string)):
-            marks[start:end] = True
-    tally = Tally(model.novelty.profiler, strings)
-    for cuts in _by_cluster(cluster(tally, progress)):
-        windows = [
-            strings[cut.string][start * SECOND : (start + EXCERPT_SECONDS) * SECOND]
-            for cut in cuts
-            for start in range(cut.start, cut.end - EXCERPT_SECONDS + 1, EXCERPT_SECONDS // 2)
-        ]
-        if windows and np.mean(list(map(bool, model.novelty.reasons(windows)))) > NEW_SHARE:
-            for cut in cuts:
-                new[cut.string][cut.start * SECOND : cut.end * SECOND] = True
+def _unexplained(model: Model, strings: Sequence[String]) -> list[Stretch]:
     return [
         Stretch(run, start, end)
-        for run, marks in enumerate(new)
-        for start, end in spans(marks)
-        if end - start >= min(SHORTEST_NEW, len(marks))
+        for run, novel in enumerate(model.unknown_stretches(strings))
+        for start, end in novel
+        if end - start >= min(SHORTEST_NEW, len(strings[run]))
     ]
 
 

@@ -10,7 +10,9 @@ import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.room import Room
+from mdl_learner.measures.profiles import spans
 from mdl_learner.measures.source import String
+from mdl_learner.recognition.alarm import novel_stretches
 from mdl_learner.recognition.alphabet import describe, is_track, string_of, within
 from mdl_learner.recognition.concept import Bits, Coder, Concept, Progress, method_named
 from mdl_learner.recognition.novelty import Novelty
@@ -146,6 +148,16 @@ class Model:
 
     def is_idle(self, symbols: String) -> bool:
         return 2 * sum(end - start for start, end in self.idle(symbols)) > len(symbols)
+
+    def unknown_stretches(self, runs: Sequence[String]) -> list[list[list[int]]]:
+        """For each run, the start and end of each stretch that is novel or idle."""
+        found = []
+        for run, novel in zip(runs, novel_stretches(self.novelty, runs), strict=True):
+            unknown = np.zeros(len(run), bool)
+            for start, end in (*novel, *self.idle(run)):
+                unknown[start:end] = True
+            found.append(spans(unknown))
+        return found
 
     def why_unknown(self, given: object) -> str:
         """How a window, a track or some symbols differ from what was taught, in words."""

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 
 from lab_common.room import GAP, Room
 from mdl_learner.measures.source import String
-from mdl_learner.recognition.alarm import unknown_stretches
 from mdl_learner.recognition.alphabet import is_track
 from mdl_learner.recognition.concept import Bits, Progress, Symbols
 from mdl_learner.recognition.model import Model
@@ -63,12 +62,7 @@ def _segment(
 ) -> list[Segment]:
     """Each run comes with the number of its first reading."""
     strings = [model.string(run) for _, run in runs]
-    cuts = [
-        _cut_out(start, string, model.idle(string) + novel)
-        for (start, _), string, novel in zip(
-            runs, strings, unknown_stretches(model.novelty, strings), strict=True
-        )
-    ]
+    cuts = list(map(_cut_out, (start for start, _ in runs), strings, model.unknown_stretches(strings)))
     costs = model.columns.coder.streams([string for _, moving in cuts for _, string in moving])
     segments = []
     for found, moving in cuts:
@@ -79,17 +73,14 @@ def _segment(
 
 
 def _cut_out(
-    first: int, run: String, unknown: list[tuple[int, int]]
+    first: int, run: String, unknown: list[list[int]]
 ) -> tuple[list[Segment], list[tuple[int, String]]]:
-    """The unknown stretches, which may overlap, as segments; and the stretches between them."""
-    segments, between, reached = [], [], 0
-    for start, end in [*sorted(unknown), (len(run), len(run))]:
-        if start > reached:
-            between.append((first + reached, run[reached:start]))
-        if end > max(start, reached):
-            segments.append(Segment(first + max(start, reached), first + end, UNKNOWN))
-        reached = max(reached, end)
-    return segments, between
+    """The unknown stretches as segments, and the stretches between them."""
+    between = pairwise([[0, 0], *unknown, [len(run), 0]])
+    return (
+        [Segment(first + start, first + end, UNKNOWN) for start, end in unknown],
+        [(first + a, run[a:b]) for (_, a), (b, _) in between if a < b],
+    )
 
 
 def _segment_stretch(
@@ -117,7 +108,9 @@ def _segment_stretch(
     at = np.concatenate([*edges, [start + length]])
     if model.method != "paper" and isinstance(model.alphabet, Room):
         at[:-1] = np.maximum(at[:-1] - DELAY, start)
-    return _without_glitches([Segment(int(at[a]), int(at[b]), names[n]) for a, b, n in found if at[a] < at[b]])
+    return _without_glitches(
+        [Segment(int(at[a]), int(at[b]), names[n]) for a, b, n in found if at[a] < at[b]]
+    )
 
 
 def _without_glitches(segments: list[Segment]) -> list[Segment]:

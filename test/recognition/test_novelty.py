@@ -78,10 +78,10 @@ def test_a_behaviour_taught_in_short_windows_is_known_in_a_long_one():
     assert unknown_share(model, runs_of(["circling"], 4, 150, seed=50)) <= 0.25
 
 
-def test_an_and_knows_only_what_both_members_know():
-    model = combine(taught(), "and", ["wall_following", "patrolling"], "both", replaces=True)
+def test_an_and_knows_only_what_all_its_members_know():
+    model = combine(taught(), "and", TAUGHT, "all", replaces=True)
     answer = classify(model, [run_of("wall_following", seed=50)])[0]
-    assert (answer.behaviour, answer.known) == ("both", False)
+    assert (answer.behaviour, answer.known) == ("all", False)
 
 
 def test_segment_cuts_out_the_untaught_stretch_and_no_mere_change():
