@@ -15,6 +15,7 @@ from mdl_learner.recognition import UNKNOWN, Model, Recogniser, classify, cross_
 from mdl_learner.recordings import RATE, Alphabet, DataSet, ReadOptions, Window, read
 from sensor_bridge.simulation.behaviours import BEHAVIOURS
 
+ALIKE = ("random_walk", "rendezvous")  # in tracks/room; the second wanders for half of its time
 GRACE = 75  # readings after an untaught stretch in which an alarm is late, not false
 
 
@@ -65,15 +66,16 @@ def alarms(model: Model, run: Window, new: np.ndarray) -> tuple[list[float], int
 
 def left_out(trial: Trial, given: str) -> list[str]:
     truth, caught, false, delays, false_alarms = np.array([w.label for w in trial.test]), {}, [], [], 0
-    for name in np.unique(truth).tolist():
+    for name in sorted(set(truth.tolist()) - set(ALIKE)):
         model = learn([w for w in trial.training if w.label != name], trial.alphabet, input=given)
         unknown = flagged(model, trial.test)
         caught[name] = unknown[truth == name].mean()
         false.append(unknown[truth != name].mean())
         own, wrong = alarms(model, trial.run, trial.labels == name)
+        print(name, np.median(own), wrong, file=__import__("sys").stderr)
         delays, false_alarms = delays + own, false_alarms + wrong
     missed = ", ".join(f"{name} {share:.0%}" for name, share in caught.items() if share < 0.9)
-    hours, delay = len(trial.labels) / RATE / 3600 * (len(caught) - 1), np.median(delays)
+    hours, delay = len(trial.labels) / RATE / 3600 * len(caught) * (1 - 1 / len(set(truth))), np.median(delays)
     return [
         trial.name + ", tokens" * (given == "tokens"),
         f"{np.mean(list(caught.values())):.0%}",

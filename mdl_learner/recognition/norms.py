@@ -16,6 +16,7 @@ NEAREST = 5  # per cent of the other behaviours' windows that count as the neare
 # The limits leave about 2% of unseen windows out. The held-out windows' own top 2% may be one recording,
 # so the tail is extended from their 70th and 90th percentiles, by this share of the step between those.
 TAIL = 0.5
+DOUBT = 8.0  # divided by the number of recordings, is added to that share, since few give a rough estimate
 FEW = 4  # recordings; fewer cannot show how runs differ, so the traits' resolutions stand in
 LOOSE = 3.0  # their limit is then at least this squared distance for each trait
 
@@ -40,7 +41,7 @@ class Norms:
         for label, (own, run) in enumerate(zip(owns, runs, strict=True)):
             if run.max() > 0:
                 distances[label, own] = self._held_out(profiles[own], run)
-        self.limits = self._calibrated(distances, labels, np.array([run.max() + 1 < FEW for run in runs]))
+        self.limits = self._calibrated(distances, labels, np.array([run.max() + 1 for run in runs]))
 
     def excess(self, profiles: Floats) -> Floats:
         """Shaped (behaviours, windows). Above 0, the window is unlike the behaviour."""
@@ -64,9 +65,10 @@ class Norms:
             distances[held] = _distances(profiles[held], mean, whitening)
         return distances
 
-    def _calibrated(self, distances: Floats, labels: Ints, few: Ints) -> Floats:
+    def _calibrated(self, distances: Floats, labels: Ints, recordings: Ints) -> Floats:
         """A behaviour that is far from all others gets a wide limit, which leaves tight ones for the rest."""
         owns = [row[labels == label] for label, row in enumerate(distances)]
+        few = recordings < FEW
         variances = np.array([own.var() for own in owns])
         spreads = np.sqrt((variances + np.median(variances)) / 2)
         limits = np.array([own.mean() for own in owns]) + SPREADS * spreads
@@ -77,7 +79,7 @@ class Norms:
         shown = (distances - limits[:, None]).min(axis=0)[~few[labels]]
         if len(shown):
             high, higher = np.quantile(shown, [0.7, 0.9])
-            limits[~few] += higher + TAIL * (higher - high)
+            limits[~few] += higher + (TAIL + DOUBT / recordings[~few].sum()) * (higher - high)
         return np.maximum(limits, np.log1p(len(self.traits) / 2))  # however alike the training runs were
 
 

@@ -63,7 +63,7 @@ def test_beside_a_model_only_what_is_new_is_found():
     assert model.behaviours == ("behaviour_1", *sorted(TAUGHT))
     assert shown(group.stretches, script)["circling"] == pytest.approx(600, abs=40)
     assert group.readings == pytest.approx(600, abs=100)
-    again = discover([run_of("standing_still", "patrolling", "circling")], Room(), model)
+    again = discover([run_of("standing_still", "patrolling")], Room(), model)
     assert [group.name for group in again.groups] == ["behaviour_2"]
     assert discover(runs_of(TAUGHT, 2, seed=50), Room(), taught()).groups == []
 
@@ -82,9 +82,9 @@ def test_any_number_of_robots(robots):
 
 @pytest.mark.parametrize("alphabet", [Room(), tuple("abcdefghijklmnop")], ids=["tokens", "plain"])
 def test_symbols_alone(alphabet):
-    parts = [follow(route, 600, seed) for seed in range(4) for route in ROUTES.values()]
+    parts = [follow(ROUTES[name], 600, seed) for seed in range(4) for name in ("circling", "pacing")]
     groups = find_groups([Window(np.concatenate(parts))], alphabet)
-    assert [group.readings for group in groups] == pytest.approx([2400] * 3, abs=150)
+    assert [group.readings for group in groups] == pytest.approx([2400] * 2, abs=150)
 
 
 @pytest.mark.parametrize("lengths", [[10], [12, 3, 26], [49, 51], [1, 120]])

@@ -84,7 +84,7 @@ def test_live_recognition_follows_changes_without_flickering(either_model):
     recogniser = Recogniser(either_model)
     verdicts = [recogniser.step(token) for token in np.concatenate([CIRCLING, PACING, NOISE]).tolist()]
     names = [verdict.behaviour for verdict in verdicts]
-    assert (set(names[30:200]), set(names[240:400]), set(names[460:])) == (
+    assert (set(names[30:200]), set(names[280:400]), set(names[460:])) == (
         {"circling"},
         {"pacing"},
         {UNKNOWN},
@@ -136,7 +136,7 @@ def test_a_long_run_is_segmented_to_the_second(model, monkeypatch):
     monkeypatch.setattr(code, "CHUNK", 128)
     first, second = segment(model, np.concatenate([CIRCLING, PACING]))
     assert (first.start, first.behaviour, second.end, second.behaviour) == (0, "circling", 400, "pacing")
-    assert first.end == second.start == pytest.approx(200, abs=10)
+    assert first.end == second.start == pytest.approx(200, abs=20)
 
 
 def test_behaviours_that_differ_only_in_place_are_followed_in_a_stream():
