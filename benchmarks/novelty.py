@@ -72,7 +72,6 @@ def left_out(trial: Trial, given: str) -> list[str]:
         caught[name] = unknown[truth == name].mean()
         false.append(unknown[truth != name].mean())
         own, wrong = alarms(model, trial.run, trial.labels == name)
-        print(name, np.median(own), wrong, file=__import__("sys").stderr)
         delays, false_alarms = delays + own, false_alarms + wrong
     missed = ", ".join(f"{name} {share:.0%}" for name, share in caught.items() if share < 0.9)
     hours, delay = len(trial.labels) / RATE / 3600 * len(caught) * (1 - 1 / len(set(truth))), np.median(delays)

@@ -23,6 +23,7 @@ ALARM = 2.3  # the doubt that rules a behaviour out: nine seconds against it
 HINDSIGHT = 4.0  # the same where the whole run is known, so that waiting costs nothing
 # An alarm needs a last moment that is still odd, so the change is not over, and a look that is plainly new.
 CONFIRMATIONS = {MOMENT: -0.05, LOOK: 0.4}
+STUBBORN = 5  # seconds of full doubt after which it needs neither
 LONG_HOP = 5  # seconds between long windows
 LONG_LEEWAY = 0.3  # live, or each unusual run of a taught behaviour would be a false alarm
 PERSISTENCE = LONG + 10  # seconds for which long windows must look new, as robots take a while to regroup
@@ -46,6 +47,7 @@ class Watch:
         self._readings = 0
         self._doubt: Floats | float = 0.0
         self._trusted = self._ruled_out = 0  # the last seconds at which the least doubt was none, and full
+        self._full_for = 0
         self._long_known = LONG  # the last second at which a long window looked known
         self._glanced = False  # whether glances raised the alarm
         self._reason, self._began = "", 0
@@ -79,6 +81,7 @@ class Watch:
         least = self._doubt.min()
         self._trusted = second if least == 0 else self._trusted
         self._ruled_out = second if least == ALARM else self._ruled_out
+        self._full_for = self._full_for + (least == ALARM) if least > ALARM - 2 * FOR else 0
         looked = second >= LONG and not second % LONG_HOP
         if looked and not beyond(LONG, LONG_LEEWAY):
             self._long_known = second
@@ -86,7 +89,9 @@ class Watch:
             if least == 0:
                 self._glanced, self._long_known = False, second
                 self._change("", self._ruled_out - GLANCE // 2)
-        elif least == ALARM and all(map(beyond, CONFIRMATIONS, CONFIRMATIONS.values())):
+        elif least == ALARM and (
+            self._full_for > STUBBORN or all(map(beyond, CONFIRMATIONS, CONFIRMATIONS.values()))
+        ):
             self._glanced = True
             if not self._reason:
                 self._change(self._novelty.in_words(tally, end, GLANCE), self._trusted - GLANCE // 3)

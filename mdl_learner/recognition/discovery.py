@@ -21,6 +21,7 @@ from mdl_learner.recordings.options import Progress, no_progress
 EXCERPTS = 3  # of each group
 EXCERPT_SECONDS = 30
 SHORTEST_NEW = 100  # readings; a shorter unknown stretch is as likely to be a change of behaviour
+EDGE = 20  # readings by which an unknown stretch may overshoot
 RARE, RARE_SHARE = 600, 0.05  # less than both, in readings and as a share, is what false alarms add up to
 
 
@@ -127,8 +128,9 @@ def find_groups(
 
 
 def _unexplained(model: Model, strings: Sequence[String]) -> list[Stretch]:
+    """Less their edges, where what was taught may still go on."""
     return [
-        Stretch(run, start, end)
+        Stretch(run, start and start + EDGE, end - EDGE * (end < len(strings[run])))
         for run, novel in enumerate(model.unknown_stretches(strings))
         for start, end in novel
         if end - start >= min(SHORTEST_NEW, len(strings[run]))

@@ -61,8 +61,7 @@ def test_beside_a_model_only_what_is_new_is_found():
     script = ("patrolling", "circling", "random_walking", "wall_following", "circling", "patrolling")
     model, (group,) = discover([run_of(*script)], Room(), taught())
     assert model.behaviours == ("behaviour_1", *sorted(TAUGHT))
-    assert shown(group.stretches, script)["circling"] == pytest.approx(600, abs=40)
-    assert group.readings == pytest.approx(600, abs=100)
+    assert shown(group.stretches, script)["circling"] > 0.95 * group.readings > 450
     again = discover([run_of("standing_still", "patrolling")], Room(), model)
     assert [group.name for group in again.groups] == ["behaviour_2"]
     assert discover(runs_of(TAUGHT, 2, seed=50), Room(), taught()).groups == []

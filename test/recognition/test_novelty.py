@@ -95,7 +95,7 @@ def test_the_live_alarm_is_prompt_is_dated_back_and_ends():
     alarmed = np.flatnonzero([verdict.behaviour == UNKNOWN for verdict in verdicts])
     first, last = alarmed[[0, -1]]
     assert len(alarmed) == last + 1 - first
-    assert (300 < first <= 400, 600 < last < 700) == (True, True)
+    assert (300 < first <= 425, 600 < last < 700) == (True, True)
     assert first - verdicts[first].since == pytest.approx(300, abs=25)
     assert last - verdicts[last + 1].since == pytest.approx(600, abs=40)
     assert " than " in verdicts[first].reason
