@@ -64,7 +64,7 @@ def test_each_shipped_gripper_reaches_into_a_hole_between_full_stacks(name):
 def test_five_joints_straighten_a_leaning_gripper_on_their_way():
     planner = JointedRig("so101").planner
     posture = planner.posture(SHIPPED["so101"][2] + np.radians([0, 0, 0, 4, 0]))
-    end = posture.after(Pose(0.17, 0.1, 0.0, posture.pose.yaw + 1.2), [])
+    end = posture.after(Pose(0.17, 0.1, 0.0, posture.pose.yaw - 0.9), [])
     assert planner.kinematics.forward(end.positions) == pytest.approx(frame_of(end.pose), abs=1e-4)
 
 
