@@ -18,7 +18,7 @@ from itertools import cycle
 from pathlib import Path
 
 import psutil
-from std_msgs.msg import Int32, String
+from std_msgs.msg import Float64MultiArray, Int32, String
 from std_srvs.srv import Trigger
 
 from benchmarks.common import LAB, print_table, run
@@ -57,7 +57,7 @@ def latency(ros, model):
     )
     learner = start_learner(ros, model)
     process = psutil.Process(learner.pid)
-    tokens = ros.publisher(Int32, "room/token")
+    tokens, positions = ros.publisher(Int32, "room/token"), ros.publisher(Float64MultiArray, "room/positions")
     ros.publisher(String, "behaviour/label").publish(String(data=USUAL[0]))
     ros.spin(1)
     yield "CPU with no tokens", f"{cpu_share(ros, process, 10):.1%} of a core"
@@ -65,6 +65,7 @@ def latency(ros, model):
     delays, before, began = [], sum(process.cpu_times()[:2]), time.monotonic()
     for count, token in enumerate(stretch.tokens.tolist()):
         sent = time.perf_counter()
+        positions.publish(Float64MultiArray(data=stretch.positions[count].ravel().tolist()))
         tokens.publish(Int32(data=token))
         ros.wait(lambda count=count: len(answers) > count)
         delays.append(1000 * (answers[count] - sent))
@@ -110,11 +111,12 @@ class Bridge:
 
 
 class Direct:
-    """The simulated room's tokens, published from here, a minute at a time."""
+    """The simulated room's readings, published from here, a minute at a time."""
 
     def __init__(self, ros, labels, heard):
         self.nodes = {}
         self._labels, self._tokens = labels, ros.publisher(Int32, "room/token", subscribers=2)
+        self._positions = ros.publisher(Float64MultiArray, "room/positions")
         self._minutes = enumerate(cycle(USUAL))
         ros.wait(lambda: self._tokens.publish(Int32(data=GAP)) or heard(), "discovery")
 
@@ -123,7 +125,8 @@ class Direct:
             seed, behaviour = next(self._minutes)
             (stretch,) = record(Room(), [(behaviour, HOUR // 60)], seed=seed)
             self._labels.publish(String(data=behaviour))
-            for token in stretch.tokens.tolist():
+            for token, at in zip(stretch.tokens.tolist(), stretch.positions, strict=True):
+                self._positions.publish(Float64MultiArray(data=at.ravel().tolist()))
                 self._tokens.publish(Int32(data=token))
 
     def stop(self):
@@ -192,7 +195,7 @@ def main():
     arguments = parser.parse_args()
     os.environ.update(private_network(), OPENBLAS_NUM_THREADS="1")
     with tempfile.TemporaryDirectory() as scratch:
-        data, model = Path(scratch, "run.tsv"), Path(scratch, "model.json")
+        data, model = Path(scratch, "run.csv"), Path(scratch, "model.json")
         run(*LAB, "simulate", "-o", data)
         run(*LAB, "learn", data, "-o", model)
         with closing(Harness(Path(tempfile.mkdtemp(dir=scratch)))) as ros:
