@@ -3,7 +3,7 @@
 from lab_common.room import GAP
 from mdl_learner.live import recent
 from mdl_learner.live.timeline import LiveTimeline
-from test.learner.helpers import answer, ask, save_model, stored, teach, tokens_of
+from test.learner.helpers import answer, ask, drive, learn, save_model, stored, teach, tokens_of
 
 
 def test_a_recent_stretch_is_labelled_once_and_around_what_is_stored(start):
@@ -58,3 +58,33 @@ def test_a_behaviour_ends_with_its_reason_when_the_readings_stop(start, tmp_path
     (event,) = learner.timeline.events()
     assert (event.ended, event.started, event.start) == ("pacing", None, 100)
     assert "tokens have stopped" in event.reason
+
+
+def test_unknown_stretches_are_offered_in_groups_until_they_are_taught_or_dropped(start):
+    learner = start()
+    for seed, behaviour in enumerate(["chasing", "wall_following"] * 4):
+        drive(learner, behaviour, seed, labelled=True)
+    learn(learner)
+
+    def offered():
+        for _ in range(2):  # one to start the grouping, and one to collect it
+            learner.poll()
+        return learner.recent_summary()["groups"]
+
+    minutes = {}
+    for seed, behaviour in enumerate(["standing_still", "chasing", "circling", "chasing"] * 2):
+        learner.token(GAP, 0)
+        minutes[learner.recorder.recent.end + 150] = behaviour
+        drive(learner, behaviour, seed + 10)
+
+    def behaviours(group):
+        return [name for at, name in minutes.items() if any(a <= at < b for a, b in group["spans"])]
+
+    circling, still = sorted(offered(), key=behaviours)
+    assert (behaviours(circling), behaviours(still)) == (["circling"] * 2, ["standing_still"] * 2)
+    ask(learner, "teach", group=still["id"], label="parked")
+    assert drive(learner, "standing_still", 20) == "parked"
+    (left,) = offered()
+    assert (behaviours(left), " than " in left["sentence"]) == (["circling"] * 2, True)
+    ask(learner, "dismiss", group=left["id"])
+    assert offered() == []
