@@ -13,9 +13,9 @@ from aiohttp.http import HttpProcessingError
 from pydantic_core import from_json
 
 from induction_lab.page.access import SECURITY_HEADERS, Access
-from induction_lab.page.commands import Commands, Reply
+from induction_lab.page.commands import CommandReply, Commands
 from induction_lab.page.settings import PageSettings
-from induction_lab.page.state import View
+from induction_lab.page.state import PageView
 from induction_lab.page.viewers import Viewers
 from lab_common.errors import InputError
 
@@ -42,7 +42,7 @@ class Server:
         self._thread.start()
         asyncio.run_coroutine_threadsafe(self._start(listener), self._loop).result()
 
-    def show(self, view: View) -> None:
+    def show(self, view: PageView) -> None:
         self._loop.call_soon_threadsafe(self._viewers.show, view)
 
     def close(self) -> None:
@@ -76,16 +76,16 @@ class Server:
     async def _command(self, request: web.Request) -> web.Response:
         """The body is the command's value as JSON, if it takes one."""
         if not self._access.accepts(request.headers.get("Authorization", "").removeprefix("Bearer ")):
-            return _respond(Reply(False, "the token is missing or wrong"), status=401)
+            return _respond(CommandReply(False, "the token is missing or wrong"), status=401)
         try:
             value = from_json(await request.read() or b"null")
             seen = float(request.query.get("seen", "nan"))
             return _respond(await self._commands.run(request.match_info["command"], value, seen))
         except (ValueError, ConnectionError) as error:
-            return _respond(Reply(False, str(error)), status=400)
+            return _respond(CommandReply(False, str(error)), status=400)
 
 
-def _respond(reply: Reply, status: int = 200) -> web.Response:
+def _respond(reply: CommandReply, status: int = 200) -> web.Response:
     return web.json_response(reply._asdict(), status=status)
 
 

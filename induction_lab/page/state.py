@@ -33,7 +33,7 @@ DOCUMENTS = (
 )
 
 
-class Status(NamedTuple):
+class DiagnosticEntry(NamedTuple):
     """One entry of /diagnostics."""
 
     name: str  # "/room_a/sensor_bridge: sensor_1"
@@ -41,16 +41,16 @@ class Status(NamedTuple):
     message: str
 
 
-class Sample(NamedTuple):
+class ScoreSample(NamedTuple):
     time: float
     probability: dict[str, float]
 
 
-class View(NamedTuple):
+class PageView(NamedTuple):
     """The lab at one moment. Never changed once made, so that the server's thread can read it."""
 
     parts: dict[str, Any]  # by the name under which the browser gets each; None for what is not live
-    history: tuple[Sample, ...]
+    history: tuple[ScoreSample, ...]
 
 
 class Recent:
@@ -75,7 +75,7 @@ class LabState:
         self._namespace = namespace
         self._streams = Recent(STREAM_LIFE)
         self._documents: dict[str, Any] = {}
-        self._history: deque[Sample] = deque(maxlen=HISTORY_SECONDS + 1)
+        self._history: deque[ScoreSample] = deque(maxlen=HISTORY_SECONDS + 1)
         self._reports: dict[str, tuple[float, list[dict[str, Any]]]] = {}  # each node's newest, with its time
 
     def layout(self, text: str) -> None:
@@ -102,9 +102,9 @@ class LabState:
         probability = {name: round(value, 3) for name, value in probability.items() if 0 <= value <= 1}
         self._streams.put("scores", {"probability": probability, "reason": reason}, now)
         if probability and (not self._history or int(now) > int(self._history[-1].time)):
-            self._history.append(Sample(round(now, 2), probability))
+            self._history.append(ScoreSample(round(now, 2), probability))
 
-    def diagnostics(self, statuses: Iterable[Status], now: float) -> None:
+    def diagnostics(self, statuses: Iterable[DiagnosticEntry], now: float) -> None:
         """One message of /diagnostics, which all rooms share. It replaces its node's last report."""
         reports: dict[str, list[dict[str, Any]]] = {}
         for name, level, message in statuses:
@@ -123,7 +123,7 @@ class LabState:
     def is_running(self, node: str, now: float) -> bool:
         return node in self._reports and now - self._reports[node][0] <= NODE_LIFE
 
-    def view(self, now: float) -> View:
+    def view(self, now: float) -> PageView:
         parts = {
             "time": round(now, 2),
             "namespace": self._namespace,
@@ -136,7 +136,7 @@ class LabState:
         for topic in DOCUMENTS:
             node, _, part = topic.partition("/")
             parts[part] = self._documents.get(topic) if self.is_running(node, now) else None
-        return View(parts, tuple(self._history))
+        return PageView(parts, tuple(self._history))
 
     def _floor_plan(self) -> dict[str, Any]:
         names = [self.room.section_name(section) for section in range(self.room.section_count)]

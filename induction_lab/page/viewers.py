@@ -13,14 +13,14 @@ from aiohttp import WSMsgType, web
 from pydantic_core import to_json
 
 from induction_lab.page.access import Access
-from induction_lab.page.state import View
+from induction_lab.page.state import PageView
 
 MAX_VIEWERS = 100
 GREETING_SECONDS = 5.0  # to send the token
 SILENCE_SECONDS = 30.0  # after which a browser that neither asks nor reads is dropped
 MAX_QUESTION_BYTES = 1024
 
-NOTHING = View({}, ())
+NOTHING = PageView({}, ())
 
 
 class Closed(IntEnum):
@@ -39,7 +39,7 @@ class Viewers:
         self._renewed = asyncio.Event()
         self._count = 0
 
-    def show(self, view: View) -> None:
+    def show(self, view: PageView) -> None:
         self._view = view
         self._renewed.set()
         self._renewed.clear()
@@ -73,7 +73,7 @@ class Viewers:
             self._count -= 1
 
 
-def frame(before: View, view: View) -> str:
+def frame(before: PageView, view: PageView) -> str:
     """JSON that takes a browser from one view to another."""
     changed = {name: part for name, part in view.parts.items() if before.parts.get(name, ...) != part}
     newest = before.history[-1].time if before.history else -math.inf

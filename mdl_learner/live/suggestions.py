@@ -71,7 +71,7 @@ class Suggestions:
 
     def poll(self) -> None:
         if self._trainer.model is not self._model:
-            self._model, self._model_from = self._trainer.model, self._recent.end
+            self._model, self._model_from, self.message = self._trainer.model, self._recent.end, ""
         if self._job and self._job.done():
             self._collect(self._job)
         now = self._recent.end // SHORTEST, self._recorder.store.revision

@@ -8,10 +8,10 @@ import aiohttp
 import pytest
 
 from induction_lab.page import commands, viewers
-from induction_lab.page.commands import Commands, Reply
+from induction_lab.page.commands import CommandReply, Commands
 from induction_lab.page.server import Server
 from induction_lab.page.settings import PageSettings
-from induction_lab.page.state import View, steady_time
+from induction_lab.page.state import PageView, steady_time
 from lab_common.errors import InputError
 
 TOKEN = "0123456789abcdef"
@@ -24,7 +24,7 @@ class FakeLab:
         self.label = self.asked.append
 
     def request(self, request, on_reply):
-        on_reply(Reply(True, "", request))
+        on_reply(CommandReply(True, "", request))
 
     def is_offered(self, service):
         return True
@@ -34,7 +34,7 @@ class FakeLab:
         if service in self.hanging:
             self.unanswered.append(on_reply)
         else:
-            on_reply(Reply(True, "done"))
+            on_reply(CommandReply(True, "done"))
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ async def serving(lab, **settings):
 
     async def tick():
         for number in range(10**9):
-            server.show(View({"number": number, "fixed": "text"}, ()))
+            server.show(PageView({"number": number, "fixed": "text"}, ()))
             await asyncio.sleep(0.005)
 
     ticker = asyncio.create_task(tick())
@@ -184,7 +184,7 @@ def test_of_commands_that_were_held_up_only_stop_is_carried_out(lab):
 def test_a_start_that_is_answered_too_late_is_followed_by_stop(lab, monkeypatch):
     async def scenario(client):
         assert "did not answer" in (await post(client, "start"))[1]["message"]
-        lab.unanswered.pop()(Reply(True, "exploring"))
+        lab.unanswered.pop()(CommandReply(True, "exploring"))
         while lab.asked != [START, STOP]:
             await asyncio.sleep(0.01)
 

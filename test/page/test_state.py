@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from induction_lab.page.state import HISTORY_SECONDS, MAX_DOCUMENT_LENGTH, LabState, Status
+from induction_lab.page.state import HISTORY_SECONDS, MAX_DOCUMENT_LENGTH, DiagnosticEntry, LabState
 from induction_lab.page.viewers import NOTHING, frame
 
 BOARD = "cospal_agent/board"
@@ -79,8 +79,8 @@ def test_a_latched_topic_is_shown_only_while_its_node_reports():
     state.document(BOARD, '{"pieces": []}')
     assert state.view(0).parts["board"] is None
     assert health(state, 0)["cospal_agent"] == {"state": "absent"}
-    state.diagnostics([Status("/cospal_agent", 0, "exploring")], now=1)
-    state.diagnostics([Status("/mdl_learner: model", 0, "loaded")], now=5)
+    state.diagnostics([DiagnosticEntry("/cospal_agent", 0, "exploring")], now=1)
+    state.diagnostics([DiagnosticEntry("/mdl_learner: model", 0, "loaded")], now=5)
     assert state.view(2).parts["board"] == {"pieces": []}
     assert state.view(6).parts["board"] is None
     assert health(state, 6)["cospal_agent"] == {"state": "silent", "seconds": 5}
@@ -88,8 +88,11 @@ def test_a_latched_topic_is_shown_only_while_its_node_reports():
 
 def test_a_report_replaces_the_last_one():
     state = LabState("/")
-    state.diagnostics([Status("/cospal_agent", 0, "idle"), Status("/cospal_agent: arm", 2, "alarm")], now=0)
-    state.diagnostics([Status("/cospal_agent", 0, "exploring")], now=1)
+    state.diagnostics(
+        [DiagnosticEntry("/cospal_agent", 0, "idle"), DiagnosticEntry("/cospal_agent: arm", 2, "alarm")],
+        now=0,
+    )
+    state.diagnostics([DiagnosticEntry("/cospal_agent", 0, "exploring")], now=1)
     assert health(state, 1)["cospal_agent"]["statuses"] == [{"part": "", "level": 0, "message": "exploring"}]
 
 
@@ -100,8 +103,8 @@ ROOMS = ["/", "/room", "/room1", "/room10", "/room/inner", "/a/room", "/room_", 
 def test_ten_rooms_do_not_see_each_others_health(namespace):
     state = LabState(namespace)
     for room in ROOMS:
-        state.diagnostics([Status(f"{room.rstrip('/')}/sensor_bridge: /dev/x", 1, room)], now=0)
-    state.diagnostics([Status("another_package: status", 2, "not of any room")], now=0)
+        state.diagnostics([DiagnosticEntry(f"{room.rstrip('/')}/sensor_bridge: /dev/x", 1, room)], now=0)
+    state.diagnostics([DiagnosticEntry("another_package: status", 2, "not of any room")], now=0)
     nodes = health(state, 0)
     assert list(nodes) == ["sensor_bridge", "mdl_learner", "cospal_agent"]
     assert nodes["sensor_bridge"]["statuses"] == [{"part": "/dev/x", "level": 1, "message": namespace}]
@@ -110,7 +113,7 @@ def test_ten_rooms_do_not_see_each_others_health(namespace):
 @pytest.mark.parametrize("text", ["", "{", "[" * 100_000, " " * MAX_DOCUMENT_LENGTH + "1"], ids=len)
 def test_a_damaged_document_withdraws_the_last_one(text):
     state = LabState("/")
-    state.diagnostics([Status("/cospal_agent", 0, "idle")], now=0)
+    state.diagnostics([DiagnosticEntry("/cospal_agent", 0, "idle")], now=0)
     state.document(BOARD, "{}")
     with pytest.raises(ValueError, match=r"EOF|limit"):
         state.document(BOARD, text)

@@ -17,7 +17,7 @@ from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Float64MultiArray, Int32, String
 
 from cospal_agent.robot.camera.view import PICTURE_TOPIC, VIEW_TOPIC
-from induction_lab.page.state import DOCUMENTS, LabState, Status, steady_time
+from induction_lab.page.state import DOCUMENTS, DiagnosticEntry, LabState, steady_time
 from lab_common.node import LATCHED, Polled
 from mdl_learner.recordings import UNKNOWN, topics
 
@@ -104,5 +104,7 @@ class Listener:
         self._state.scores(probability, reasons[0] if reasons else "", self._now)
 
     def _on_diagnostics(self, message: DiagnosticArray) -> None:
-        statuses = (Status(status.name, status.level[0], status.message) for status in message.status)
+        statuses = (
+            DiagnosticEntry(status.name, status.level[0], status.message) for status in message.status
+        )
         self._state.diagnostics(statuses, self._now)
