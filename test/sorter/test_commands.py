@@ -5,18 +5,14 @@ import pytest
 
 from cospal_agent.games.sorter.world_game import MODES
 from cospal_agent.running.trial_log import read_log
+from test.sorter.truth import write_true_log
 
 BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
 LOG = Path(__file__).parents[1] / "samples" / "trials_v1.jsonl"
 
 
-def test_rules_learned_by_explore_solve_another_board(cli, tmp_path):
-    run = json.loads(cli("explore", "--attempts", 160, "--log", "t.jsonl", "--json").stdout)
-    assert run["f1"] > 0.99
-    assert "move(" in run["theory"]
-    stored = (tmp_path / "t.jsonl").read_bytes()
-    assert len(read_log(tmp_path / "t.jsonl")) == run["attempts"]
-
+def test_solve_uses_the_rules_in_a_log_and_only_reads_it(cli, tmp_path):
+    stored = write_true_log(tmp_path / "t.jsonl").read_bytes()
     lines = cli("solve", "t.jsonl", "--board", BOARD).stdout.splitlines()
     assert lines[-2:] == [
         "solved: 4 of 5 pieces are in holes after 5 moves",

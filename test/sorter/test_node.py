@@ -3,7 +3,6 @@
 import json
 import resource
 import signal
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -15,12 +14,10 @@ from std_srvs.srv import Trigger
 from visualization_msgs.msg import MarkerArray
 
 from cospal_agent.games.sorter.board import Board
-from cospal_agent.games.sorter.game import SorterGame
-from cospal_agent.grid_world import GridWorld
-from cospal_agent.running.session import Session
-from cospal_agent.running.trial_log import TrialLog, read_log
+from cospal_agent.running.trial_log import read_log
 from lab_common.node import LATCHED
 from test.games.examples import HOUSE, LAMPS
+from test.sorter.truth import write_true_log
 
 BOARD = Path(__file__).parents[2] / "config" / "board.yaml"
 
@@ -36,16 +33,10 @@ def watch(ros):
     return reaches
 
 
-def test_explores_until_nothing_is_left_and_then_solves(ros, ros_home):
-    node = ros.start("cospal_agent", {"board": BOARD, "rate": 0})
+def test_solves_with_the_rules_in_its_log_and_shows_the_board(ros, tmp_path):
+    node = ros.start("cospal_agent", {"board": BOARD, "rate": 0, "log": write_true_log(tmp_path / "t.jsonl")})
     reaches = watch(ros)
-    assert reaches(lambda p: p["state"] == "idle")["attempts"] == 0
-    assert ros.trigger("cospal_agent/start").success
-    learned = reaches(lambda p: p["state"] == "learned")
-    assert len(read_log(ros_home / f"induction_lab{ros.namespace}/trials_grid.jsonl")) == learned["attempts"]
-    assert learned["recent"][-1]["number"] == learned["attempts"]
-    ros.says("cospal_agent", "nothing left to test")
-
+    assert "goes into an uncovered hole" in " ".join(reaches(lambda p: p["state"] == "idle")["sentences"])
     assert ros.trigger("cospal_agent/solve").success
     solved = reaches(lambda p: p["state"] in ("solved", "stuck"))
     assert [left["piece"] for left in solved["solution"]["left"]] == ["turned_square"]
@@ -59,7 +50,7 @@ def test_explores_until_nothing_is_left_and_then_solves(ros, ros_home):
     node.stop()
 
 
-def test_a_pddl_game_is_learned_published_and_solved(ros, tmp_path):
+def test_a_pddl_game_is_learned_published_and_solved(ros, ros_home, tmp_path):
     (tmp_path / "lamps.pddl").write_text(LAMPS)
     (tmp_path / "house.pddl").write_text(HOUSE)
     game = {
@@ -67,9 +58,12 @@ def test_a_pddl_game_is_learned_published_and_solved(ros, tmp_path):
         "problem": tmp_path / "house.pddl",
         "goal": "lit hall; LIT(attic)",
     }
-    ros.start("cospal_agent", {**game, "rate": 0, "max_attempts": 40, "autostart": True})
+    ros.start("cospal_agent", {**game, "rate": 0, "autostart": True})
     reaches = watch(ros)
-    assert reaches(lambda p: p["state"] in ("learned", "stopped"))["game"] == "lamps"
+    learned = reaches(lambda p: p["state"] == "learned")
+    log = ros_home / f"induction_lab{ros.namespace}/trials_grid_lamps.jsonl"
+    assert len(read_log(log)) == learned["attempts"] == learned["recent"][-1]["number"]
+    ros.says("cospal_agent", "nothing left to test")
     assert ros.trigger("cospal_agent/reshuffle").success
     reaches(lambda p: p["state"] == "idle")
     assert ros.trigger("cospal_agent/solve").success
@@ -107,12 +101,9 @@ def test_kill_9_while_exploring_loses_no_trial_and_a_restart_resumes(ros, tmp_pa
 
 
 def test_stop_wins_over_a_solve_that_waited_with_it(ros, tmp_path):
-    with closing(TrialLog(tmp_path / "t.jsonl", "grid")) as log:
-        session = Session(SorterGame(GridWorld(Board.load(BOARD))), log=log)
-        session.attempt(("move", 2, 0, 2, 2, 5, 2))
-        for _ in range(40):
-            session.step()
-    node = ros.start("cospal_agent", {"log": log.path, "board": BOARD, "rate": 0.001})
+    node = ros.start(
+        "cospal_agent", {"log": write_true_log(tmp_path / "t.jsonl"), "board": BOARD, "rate": 0.001}
+    )
     reaches = watch(ros)
     clients = [ros.node.create_client(Trigger, f"cospal_agent/{name}") for name in ("solve", "stop")]
     ros.wait(lambda: all(client.service_is_ready() for client in clients), "the services")

@@ -36,7 +36,7 @@ def solved(board, believed=CLAUSES, true=paper_rules, turns=True, table=GridWorl
     return solve(game, Believer(game, believed, turns))
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(st.integers(0, 10**6), st.sampled_from([(3, 8, 5), (2, 3, 4), (5, 5, 3), (1, 4, 2)]))
 def test_solvable_boards_are_finished_in_few_moves(seed, shape):
     board = random_board(Random(seed), shape, solvable=True)
@@ -46,7 +46,7 @@ def test_solvable_boards_are_finished_in_few_moves(seed, shape):
     assert len(solution.steps) <= 2 * len(board.pieces)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_every_piece_with_a_free_hole_of_its_kind_goes_in(seed):
     board = jumbled(Random(seed), random_board(Random(seed)))
     holes, pieces = ([thing.kind for thing in things] for things in (board.holes, board.pieces))

@@ -1,9 +1,15 @@
 """The sorter's true theory written out, for testing what uses a theory apart from what learns one."""
 
+from contextlib import closing
+
 from cospal_agent import Theory, Trial
 from cospal_agent.agent.game import Signature
 from cospal_agent.agent.rules import Rule
 from cospal_agent.agent.schemas import And, Atom, Effect, Exists, Not, Parameter, free_variables
+from cospal_agent.agent.storing import theory_to_dict
+from cospal_agent.games.sorter.game import SorterGame
+from cospal_agent.grid_world import GridWorld
+from cospal_agent.running.trial_log import Entry, TrialLog
 
 X1, Y1, Z1, X2, Y2, Z2 = MOVE = tuple(Parameter(f"{axis.upper()}{n}", axis) for n in (1, 2) for axis in "xyz")
 NEW = Parameter("A", "orientation")
@@ -88,3 +94,12 @@ class Believer:
 
 def each_with(*conditions, clauses=CLAUSES):
     return [(*clause, *conditions) for clause in clauses]
+
+
+def write_true_log(path):
+    """A trial log whose stored theory is the true one."""
+    board = (game := SorterGame(GridWorld())).table.board
+    game.attempt(action := ("move", *min(game.table.legal_moves())))
+    with closing(TrialLog(path, "grid")) as log:
+        log.append(Entry(action, True, board, game.table.board, theory=theory_to_dict(Believer(game).theory)))
+    return path
