@@ -68,8 +68,8 @@ class Export:
         self._name = Names().give(
             "", name if isinstance(name := getattr(game, "name", None), str) else "game"
         )
-        self._declared = {**game.predicates, **(derived or {})}
-        declared = (*game.actions.values(), *self._declared.values())
+        self._argument_types = {**game.predicates, **(derived or {})}
+        declared = (*game.actions.values(), *self._argument_types.values())
         self._members: dict[str, dict[Hashable, None]] = {type_: {} for types in declared for type_ in types}
         for state in states:
             for type_, things in self._objects(state).items():
@@ -94,7 +94,7 @@ class Export:
             _list(
                 self._predicate(name), self._declared(Parameter(f"a{n}", t) for n, t in enumerate(types, 1))
             )
-            for name, types in ((name, self._slots(Atom(name, ()))) for name in self._declared)
+            for name, types in ((name, self._slots(Atom(name, ()))) for name in self._argument_types)
         ]
         predicates += [_list(self._test(type_), f"?a1 - {self._type(type_)}") for type_ in self._merged]
         sections = [
@@ -126,7 +126,7 @@ class Export:
         """With a wider type for numbers that facts mention and no action can, such as a layer of air."""
         objects = {type_: dict(things) for type_, things in state.objects.items()}
         for name, rows in state.tables.items():
-            for type_, column in zip(self._declared[name], zip(*rows, strict=True), strict=True):
+            for type_, column in zip(self._argument_types[name], zip(*rows, strict=True), strict=True):
                 if not objects[type_].keys() >= set(column):
                     objects.setdefault(WIDER + type_, dict(objects[type_])).update(dict.fromkeys(column))
         return objects
@@ -182,7 +182,7 @@ class Export:
 
     def _slots(self, atom: Atom) -> tuple[str, ...]:
         if atom.predicate != EQUALS:
-            return tuple(map(self._widest, self._declared[atom.predicate]))
+            return tuple(map(self._widest, self._argument_types[atom.predicate]))
         return (next((arg.type for arg in atom.args if isinstance(arg, Parameter)), "object"),) * 2
 
     def _typed(self, objects: Objects) -> dict[str, str]:
