@@ -32,7 +32,7 @@
       action: /gripper_controller/gripper_cmd
       joints: [gripper_joint]
       open: 0.28  # a gap of 23 mm, where 0 is shut
-      closed: 0.13
+      closed: 0.15  # 4 mm past the knob
       axis: x
       offset: -0.0085  # the 17 mm knob is held against the fixed jaw
       standoff: 0.003

@@ -21,7 +21,7 @@ SHIPPED = {
     "so101": ("so101_board", (0.15, -0.096, -0.055), np.radians([0, 0, 10, 80, 0])),
 }
 # The maker's URDF counts the SO-101's jaw from another zero than the driver does.
-MAKERS_JAW = {"joints": ["gripper"], "open": 0.1, "closed": -0.05}
+MAKERS_JAW = {"joints": ["gripper"], "open": 0.1, "closed": -0.03}
 
 
 class Joints:
