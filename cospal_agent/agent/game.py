@@ -64,7 +64,7 @@ class Signature:
             raise InputError(f"{type(game).__name__}.actions is empty")
         self.groups = self._checked_groups(getattr(game, "groups", {}))
         self.bias = Bias()
-        self._last_derived: tuple[State, State] | None = None
+        self._last: tuple[dict[str, list], list[Fact], State] | None = None
         self.derived: dict[str, tuple[str, ...]] = {}  # the predicates that only the modes file defines
         if modes := modes or getattr(game, "modes", None):
             self.bias = read_bias(user_path(modes))
@@ -104,8 +104,14 @@ class Signature:
             if isinstance(objects[type_], str):
                 raise InputError(f"objects() must give a list of things for {type_!r}, not a string")
         try:
-            listed = [(name, _arguments(name, args)) for name, args in _in_order(facts)]
-            state = State({type_: _in_order(things) for type_, things in objects.items()}, listed)
+            things = {type_: list(_in_order(of_type)) for type_, of_type in objects.items()}
+            listed = list(_in_order(facts))
+            if self._last and self._last[:2] == (things, listed):  # most attempts change nothing
+                return self._last[2]
+            listed = [
+                (name, args if type(args) is tuple else _arguments(name, args)) for name, args in listed
+            ]
+            state = State(things, listed)
         except InputError:
             raise
         except (TypeError, ValueError) as error:
@@ -115,18 +121,14 @@ class Signature:
         if len(state.facts) > MAX_FACTS:
             raise InputError(f"the game shows more than the limit of {MAX_FACTS:,} facts")
         self._check_facts(state)
-        return self._with_derived(state) if self.derived else state
+        self._last = things, listed, self._with_derived(state) if self.derived else state
+        return self._last[2]
 
     def _with_derived(self, state: State) -> State:
         """The agent takes derived facts for facts like any other, and learns how actions change them."""
         given = State(state.objects, (fact for fact in state.facts if fact[0] not in self.derived))
-        if self._last_derived is None or self._last_derived[0] != given:
-            declared = [
-                (name, len(types)) for name, types in self.predicates.items() if name not in self.derived
-            ]
-            facts = derive(self.bias, given.facts, given.objects, declared)
-            self._last_derived = given, given.changed(facts, ())
-        return self._last_derived[1]
+        declared = [(name, len(types)) for name, types in self.predicates.items() if name not in self.derived]
+        return given.changed(derive(self.bias, given.facts, given.objects, declared), ())
 
     def action(self, action: Sequence) -> Action:
         """Arguments with no name before them, a move, stand for the game's first action."""

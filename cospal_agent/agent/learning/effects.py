@@ -6,7 +6,8 @@ all things. Where the atom alone would predict too much, its condition is learne
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import product
+from itertools import chain, product
+from numbers import Number
 from typing import NamedTuple
 
 import numpy as np
@@ -27,9 +28,9 @@ CONSTANT_BITS = 7.0  # dear, since the things of another deal or problem have ot
 CLAUSE_BITS = 5.0  # for each way to meet a condition
 CHANGE_BITS = 30.0  # an effect that costs more for each change that it explains is a coincidence
 NAMES, ATOMS, CONDITIONS = 3, 30, 3  # tried for one thing, for one change, and with a condition
+NEWCOMER_PREDICATES = 3  # a thing of which nothing was said, and now this much, has come into view
 MAX_FREE = 2
 MAX_INSTANCES = 5000  # of an atom with free variables, over all the transitions
-FREE_LANGUAGE = 250
 
 Instance = tuple[int, tuple]  # the number of a transition, and the arguments of a fact
 
@@ -39,12 +40,23 @@ class Transition(NamedTuple):
     before: State
     after: State
 
-    def changes(self) -> set[Fact]:
-        return self.before.facts.keys() ^ self.after.facts.keys()
+    def differences(self, expected: State) -> set[Fact]:
+        """Between a state and the one after, but for facts about a newcomer: no effect can make a thing."""
+        differences = expected.facts.keys() ^ self.after.facts.keys()
+        said: dict[Hashable, set[str]] = {}
+        for name, args in differences - self.before.facts.keys():
+            for thing in args:
+                if not isinstance(thing, Number) and thing not in self.arguments:
+                    said.setdefault(thing, set()).add(name)
+        listed = self.before.objects.values()
+        new = {thing for thing in said if not any(thing in things for things in listed)}
+        if suspects := {thing for thing, names in said.items() if len(names) >= NEWCOMER_PREDICATES}:
+            new |= suspects.difference(chain.from_iterable(args for _, args in self.before.facts))
+        return {fact for fact in differences if new.isdisjoint(fact[1])}
 
 
 class Change(NamedTuple):
-    """An effect in the learner's terms. Free variables follow the action's arguments, as if they were more."""
+    """An effect in the learner's terms. Free variables count as further arguments of the action."""
 
     atom: Call
     adds: bool
@@ -91,8 +103,7 @@ class EffectSearch:
         self._values = {
             v: [self._batch.things[code] for code in row] for v, row in zip(variables, codes, strict=True)
         }
-        self._changes = [sorted(transition.changes(), key=repr) for transition in transitions]
-        self._languages = {(): language}
+        self._changes = [sorted(each.differences(each.before), key=repr) for each in transitions]
 
     def explain(self, predicate: str) -> tuple[list[Change], bool]:
         """The effects on a predicate, and whether they account for every change that could be foreseen."""
@@ -105,7 +116,6 @@ class EffectSearch:
                 for number, transition in enumerate(self._transitions)
                 for fact in self._changes[number]
                 if fact[0] == predicate and (fact in transition.after.facts) == adds
-                if foreseeable(fact, transition.before, self._vocabulary.signature)
             )
             failures = 0
             while left and failures < CONDITIONS:
@@ -205,10 +215,7 @@ class EffectSearch:
     def _conditioned(self, option: _Option, left: set[Instance]) -> _Option:
         """The option with a condition that spares the facts that it was wrong about."""
         change = option.change
-        if change.free not in self._languages:
-            types = (*self._language.types, *change.free)
-            self._languages[change.free] = Language(self._vocabulary, types, (), FREE_LANGUAGE)
-        language, instances = self._languages[change.free], [*option.made, *option.wrong]
+        language, instances = self._language.with_more(change.free), [*option.made, *option.wrong]
         places = [
             place
             for place, term in enumerate(change.atom.args)
@@ -233,12 +240,3 @@ class EffectSearch:
             for number in np.flatnonzero(concept.covered(concept.clauses, truth) & ~negative)
         ]
         return _Option(change._replace(condition=condition), option.bits + bits, made, [])
-
-
-def foreseeable(fact: Fact, before: State, signature: Signature) -> bool:
-    """Whether the fact is about things that were there before: no effect can make a new thing."""
-    name, args = fact
-    return fact in before.facts or all(
-        isinstance(thing, int) or thing in before.objects[type_]
-        for thing, type_ in zip(args, signature.predicates[name], strict=True)
-    )

@@ -38,6 +38,7 @@ CROWDING = (
 MAX_BITS = 13.0
 MAX_VARIABLES = 120
 MAX_DEPTH = 4
+WIDER_SIZE = 250
 LINKS_A_RELATION, MAX_LINKS, MAX_LINK_BITS = 4, 12, 9.0
 NEVER = 100.0  # the price of a literal that the modes forbid
 
@@ -75,6 +76,7 @@ class Language:
         kept = list(dict.fromkeys(literal.call for literal in used if self.can_say(literal)))
         self.focus = focus(kept)
         self._together = {arguments_of(call) for call in self.focus}
+        self._wider: dict[tuple[str, ...], Language] = {}
         self._offers: dict[str, list[_Known]] = {}
         self._known = [_Known(Variable(t, place), 0, frozenset([place])) for place, t in enumerate(types)]
         self._derive()
@@ -106,6 +108,12 @@ class Language:
             taken[relation := (self.calls[row].name, self.calls[row].inputs[0].type)] += 1
             rows += [row] * (taken[relation] <= LINKS_A_RELATION)
         return rows[:MAX_LINKS]
+
+    def with_more(self, types: tuple[str, ...]) -> "Language":
+        """A smaller language about the same arguments and some more."""
+        if types and types not in self._wider:
+            self._wider[types] = Language(self._vocabulary, (*self.types, *types), self._groups, WIDER_SIZE)
+        return self._wider.get(types, self)
 
     def literal(self, row: int) -> Literal:
         return Literal(self.calls[row % len(self.calls)], row >= len(self.calls))

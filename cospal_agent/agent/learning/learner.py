@@ -8,7 +8,7 @@ import numpy as np
 from cospal_agent.agent.game import Signature
 from cospal_agent.agent.learning.action_model import ActionModel
 from cospal_agent.agent.learning.describing import Batch
-from cospal_agent.agent.learning.effects import Transition, foreseeable
+from cospal_agent.agent.learning.effects import Transition
 from cospal_agent.agent.learning.reports import Reports
 from cospal_agent.agent.learning.vocabulary import Vocabulary
 from cospal_agent.agent.matching import State
@@ -109,11 +109,11 @@ class Learner:
         self.reports.add(trial, foreseen)
         if foreseen is None or not self.reports.shows_effects(trial):
             return []
-        missed = foreseen.facts.keys() ^ trial.after.facts.keys()
-        mistaken = sorted({fact[0] for fact in missed if foreseeable(fact, trial.before, self.signature)})
+        transition = Transition(trial.move, trial.before, trial.after)
+        mistaken = sorted({name for name, _ in transition.differences(foreseen)})
         transitions = self.models[trial.action[0]].transitions
         if mistaken or len(transitions) < MAX_TRANSITIONS:
-            transitions[Transition(trial.move, trial.before, trial.after)] = None
+            transitions[transition] = None
         return mistaken
 
     def _revise_effects(self, model: ActionModel, predicates: Sequence[str]) -> None:

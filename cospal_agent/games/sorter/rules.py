@@ -2,30 +2,24 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from cospal_agent.games.sorter.board import Board, Column, Move, Piece, ends, fits
+from cospal_agent.games.sorter.board import Board, Move, ends, fits
 
 Rules = Callable[[Board], Iterable[Move]]  # all the legal moves of a board
 
 
 def paper_rules(board: Board) -> Iterator[Move]:
     """Section 1.2: an unencumbered piece goes somewhere else (utility), and stays there (stability)."""
-    columns = board.columns()
+    levels = {column: board.height(column) + 1 for column in board.columns() if not board.is_full(column)}
+    open_holes = [hole for hole in board.holes if hole.cell not in board.tops]
     for source, piece in board.tops.items():
-        for column in columns:
-            # Within its own column a piece can only fall back to where it was.
-            if column != source and (z := _resting_level(board, piece, column)) < board.shape[2]:
-                yield (*piece.cell, *column, z)
+        resting = levels | {hole.cell: 0 for hole in open_holes if fits(piece, hole)}
+        resting.pop(source, None)  # within its own column a piece can only fall back to where it was
+        yield from [(*piece.cell, *column, z) for column, z in resting.items()]
 
 
 def only(allowed: Callable[[Board, Move], bool], rules: Rules = paper_rules) -> Rules:
     """Another sorter: `rules`, less the moves that `allowed` refuses."""
     return lambda board: (move for move in rules(board) if allowed(board, move))
-
-
-def _resting_level(board: Board, piece: Piece, column: Column) -> int:
-    if column not in board.tops and fits(piece, board.hole_at.get(column)):
-        return 0
-    return board.height(column) + 1
 
 
 def _on_no_piece(board: Board, move: Move) -> bool:

@@ -2,11 +2,11 @@
 
 import logging
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from cospal_agent.agent.game import derived_predicates
 from cospal_agent.games.sorter.board import MAX_CELLS
@@ -18,6 +18,12 @@ from lab_common.errors import InputError
 from lab_common.files import user_path
 
 MODES = Path(__file__).parent / "data" / "modes.pl"
+
+
+class _Look(NamedTuple):
+    shown: tuple[Fact, ...]
+    facts: list[Fact]  # of the declared predicates
+    things: dict[str, Iterable[Hashable]]
 
 
 class WorldGame:
@@ -35,6 +41,8 @@ class WorldGame:
         self.predicates = {k: v for k, v in _declared(bias).items() if k not in derived} | _declared(paper)
         self.words = WORDS if (head.name, head.types) == (paper.head.name, paper.head.types) else {}
         self._axes = head.types[:3]
+        self._last: _Look | None = None
+        self._looked: _Look | None = None
         if added := [name for name in self.predicates if name not in _declared(paper)]:
             self._check_spelling(added)
 
@@ -43,35 +51,42 @@ class WorldGame:
         if hasattr(scene, "objects"):
             return scene
         game = copy(self)
-        game.world = scene
+        game.world, game._looked = scene, None
         return game
 
-    def objects(self) -> Mapping[str, Mapping[Hashable, None]]:
+    def objects(self) -> Mapping[str, Iterable[Hashable]]:
         shape = self.world.shape
         if len(shape) != 3 or min(shape) < 1 or math.prod(shape) > MAX_CELLS:
             raise InputError(
                 f"a board needs three sides and 1 to {MAX_CELLS} cells, but its shape is {shape}"
             )
-        things: dict[str, dict] = {type_: {} for types in self.predicates.values() for type_ in types}
-        others = {
-            name: [(place, things[type_]) for place, type_ in enumerate(types) if type_ not in self._axes]
-            for name, types in self.predicates.items()
-        }
-        for name, args in self.facts():
-            for place, of_type in others[name]:
-                of_type[args[place]] = None
-        return things | {
-            axis: dict.fromkeys(range(side)) for axis, side in zip(self._axes, shape, strict=True)
-        }
+        self._looked = self._look()
+        return self._looked.things | {axis: range(side) for axis, side in zip(self._axes, shape, strict=True)}
 
     def facts(self) -> list[Fact]:
-        arities = {name: len(types) for name, types in self.predicates.items()}
-        return [fact for fact in self.world.facts() if arities.get(fact[0]) == len(fact[1])]
+        """Straight after `objects`, those of the same look, since a real board can change at any time."""
+        look, self._looked = self._looked or self._look(), None
+        return look.facts
+
+    def _look(self) -> _Look:
+        shown = tuple(self.world.facts())
+        if self._last is None or self._last.shown != shown:
+            arities = {name: len(types) for name, types in self.predicates.items()}
+            facts = [fact for fact in shown if arities.get(fact[0]) == len(fact[1])]
+            things: dict[str, dict] = {type_: {} for types in self.predicates.values() for type_ in types}
+            for name, types in self.predicates.items():
+                for place, type_ in enumerate(types):
+                    if type_ not in self._axes:
+                        things[type_].update((args[place], None) for other, args in facts if other == name)
+            self._last = _Look(shown, facts, dict(things))
+        return self._last
 
     def attempt(self, action: tuple) -> bool:
+        self._looked = None
         return self.world.attempt(tuple(map(int, action[1:])))
 
     def reshuffle(self) -> None:
+        self._looked = None
         self.world.reshuffle()
 
     def _check_spelling(self, added: list[str]) -> None:
