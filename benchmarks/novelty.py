@@ -74,7 +74,8 @@ def left_out(trial: Trial, given: str) -> list[str]:
         own, wrong = alarms(model, trial.run, trial.labels == name)
         delays, false_alarms = delays + own, false_alarms + wrong
     missed = ", ".join(f"{name} {share:.0%}" for name, share in caught.items() if share < 0.9)
-    hours, delay = len(trial.labels) / RATE / 3600 * len(caught) * (1 - 1 / len(set(truth))), np.median(delays)
+    hours = sum((trial.labels != name).sum() for name in caught) / RATE / 3600
+    delay = np.median(delays)
     return [
         trial.name + ", tokens" * (given == "tokens"),
         f"{np.mean(list(caught.values())):.0%}",

@@ -41,6 +41,6 @@ def write_discovery_report(
         room=model.alphabet if isinstance(model.alphabet, Room) else None,
         groups=groups,
         excerpts=excerpts,
-        **timeline_values(data, segments, model.answers),
+        **timeline_values(data, segments, model.answers) | {"notes": data.notes},  # no label need match
     )
     write_output(path, REPORT, page)

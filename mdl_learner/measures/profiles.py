@@ -6,7 +6,7 @@ one. Time here is in whole seconds.
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from enum import Enum, auto
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,10 @@ ABSTRACT = 0.5  # how much a variation counts in choosing words, since a level i
 MAX_LAG = 0.6  # of a window: a series that looks further back than this has too few values in it
 
 
-class Statistic(Enum):
-    LEVEL = auto()  # the mean over time and robots
-    VARIATION = auto()  # the standard deviation over time
-    IMBALANCE = auto()  # the standard deviation of the robots' own means
+class Statistic(IntEnum):
+    LEVEL = 0  # the mean over time and robots
+    VARIATION = 1  # the standard deviation over time
+    IMBALANCE = 2  # the standard deviation of the robots' own means
 
 
 class Trait(NamedTuple):
@@ -82,8 +82,9 @@ class Tally:
         self.lengths = np.array([len(string) // SECOND for string in strings], np.intp)
         self.starts = np.cumsum(self.lengths) - self.lengths
         sums = [_sums(profiler, batch) for batch in _batches(strings)]
-        origin = np.zeros((1, 2, len(profiler.lags), profiler.subjects), np.float32)
-        self._sums = np.cumsum(np.concatenate([origin, *sums]), axis=0, dtype=float)
+        origin = np.zeros((2, profiler.subjects, len(profiler.lags), 1), np.float32)
+        running = np.cumsum(np.concatenate([origin, *sums], axis=3), axis=3, dtype=float)
+        self._sums = running.reshape(2, profiler.subjects, -1)  # the series one after another
 
     def windows(self, seconds: int, hop: int) -> tuple[Ints, Ints]:
         """The start of a window every `hop` seconds along each string, and the string that it lies in."""
@@ -91,22 +92,26 @@ class Tally:
 
     def means(self, starts: Ints, ends: Ints, names: Sequence[str]) -> Floats:
         """Of some series, shaped (windows, series, robots)."""
-        series = [list(self.profiler.lags).index(name) for name in names]
-        means = (self._sums[ends, 0] - self._sums[starts, 0])[:, series] / (ends - starts)[:, None, None]
+        rows, sums = self._rows(names), self._sums[0]
+        means = ((sums.take(rows + ends, axis=1) - sums.take(rows + starts, axis=1)) / (ends - starts)).T
         return np.sqrt(np.abs(means)) if self.profiler.counts else means
 
     def profiles(self, starts: Ints, ends: Ints, traits: Sequence[Trait]) -> Floats:
         """Shaped (windows, traits). A series counts only from where it looks back to the window's start."""
-        lags, names = self.profiler.lags, list(self.profiler.lags)
-        series = np.array([names.index(trait.series) for trait in traits])
-        firsts = starts[:, None] + [lags[trait.series] for trait in traits]
-        sums = self._sums[ends[:, None], :, series] - self._sums[firsts, :, series]
-        means, squares = np.transpose(sums, (2, 3, 0, 1)) / (ends[:, None] - firsts)
+        rows = self._rows([trait.series for trait in traits])
+        firsts = starts + np.array([self.profiler.lags[trait.series] for trait in traits])[:, None]
+        sums = self._sums.take(rows + ends, axis=2) - self._sums.take(rows + firsts, axis=2)
+        means, squares = sums / (ends - firsts)
         variation = np.sqrt(np.maximum(squares - means * means, 0)).mean(axis=0)
         if self.profiler.counts:
             means = np.sqrt(np.abs(means))
         choices = means.mean(axis=0), variation, means.std(axis=0)
-        return np.choose([trait.statistic.value - 1 for trait in traits], choices)
+        return np.array([choices[trait.statistic][index] for index, trait in enumerate(traits)]).T
+
+    def _rows(self, names: Sequence[str]) -> Ints:
+        """Where the sums of each series start."""
+        order = list(self.profiler.lags)
+        return np.array([order.index(name) for name in names])[:, None] * (self.lengths.sum() + 1)
 
 
 def slide(starts: Ints, lengths: Ints, size: int | Ints, hop: int) -> tuple[Ints, Ints]:
@@ -150,11 +155,11 @@ def _batches(strings: Sequence[String]) -> Iterator[list[tuple[String, int]]]:
 
 
 def _sums(profiler: Profiler, batch: list[tuple[String, int]]) -> Floats:
-    """The mean of each series and of its square in each second, shaped (seconds, 2, series, robots)."""
+    """The mean of each series and of its square in each second, shaped (2, robots, series, seconds)."""
     strings, pasts = zip(*batch, strict=True)
     timeline = Timeline(strings)
     values = profiler.values(strings, timeline)
     values = values.reshape(*values.shape[:2], -1, SECOND)
     even = np.full(SECOND, 1 / SECOND, values.dtype)
     means = np.stack([values @ even, (values * values) @ even])
-    return np.moveaxis(means, -1, 0)[(timeline.age >= np.repeat(pasts, timeline.lengths))[::SECOND]]
+    return means.swapaxes(1, 2)[..., (timeline.age >= np.repeat(pasts, timeline.lengths))[::SECOND]]

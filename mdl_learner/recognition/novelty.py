@@ -14,11 +14,12 @@ from mdl_learner.measures.motion_traits import MotionProfiler
 from mdl_learner.measures.profiles import Profiler, Tally, contrast, slide
 from mdl_learner.measures.source import Floats, Ints, String
 from mdl_learner.measures.symbol_traits import PlainProfiler, TokenProfiler
-from mdl_learner.recognition.norms import Norms
+from mdl_learner.recognition.norms import FEW, Norms
 from mdl_learner.recordings import Alphabet
 
 SCALES = (4, 7, 15, 30)  # seconds: the lengths of window that are judged. A shorter one is never novel
 HOPS = 5  # training windows that overlap at any time; more would add little
+WINDOWS = 250  # of each behaviour on average, beyond which they overlap less
 MOST = 12_000  # readings of each behaviour that are used: 40 minutes, spread over all that was taught
 PIECE = 600  # readings, in which a longer lesson is thinned out
 STRIKING = 3.0  # standard deviations from the closest behaviour, for a trait to be worth naming alone
@@ -43,7 +44,11 @@ class Novelty:
     ) -> None:
         pieces, owners = _thinned(strings, labels)
         self.profiler = profiler_for(alphabet, pieces)
-        self._names, self._labels, self._recordings = names, labels[owners], recordings[owners]
+        self._names, self._labels, self._recordings = (
+            names,
+            labels[owners],
+            _units(labels, recordings)[owners],
+        )
         self._training = Tally(self.profiler, pieces)
         self._reach = np.array([_reach(self._training.lengths[self._labels == n]) for n in range(len(names))])
         self._norms: dict[int, Norms] = {}
@@ -108,13 +113,22 @@ class Novelty:
         if scale not in self._norms:
             tally, traits = self._training, self.profiler.within(scale)
             usable = np.where(self._reach[self._labels] >= scale, tally.lengths, 0)
-            starts, owners = slide(tally.starts, usable, scale, max(2, scale // HOPS))
+            hop = max(1, scale // HOPS, int(usable.sum()) // (WINDOWS * len(self._names)))
+            starts, owners = slide(tally.starts, usable, scale, hop)
             profiles = tally.profiles(starts, starts + scale, traits)
             noise = self.profiler.graininess(scale)
             self._norms[scale] = Norms(
                 traits, profiles, self._labels[owners], self._recordings[owners], noise
             )
         return self._norms[scale]
+
+
+def _units(labels: Ints, recordings: Ints) -> Ints:
+    """What is held out together: a recording, or a window where a few recordings hold many behaviours."""
+    recordings = np.unique(recordings, return_inverse=True)[1]
+    pairs = np.unique(np.stack([recordings, labels]), axis=1)
+    shared, few = np.bincount(pairs[0]) > 1, np.bincount(pairs[1]) < FEW
+    return np.where(shared[recordings] & few[labels], -1 - np.arange(len(labels)), recordings)
 
 
 def _reach(lengths: Ints) -> int:

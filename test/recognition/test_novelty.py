@@ -1,5 +1,7 @@
 """What was never taught is unknown, with a reason: in windows, in a run and live."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -58,6 +60,11 @@ def test_one_recording_of_a_behaviour_is_enough_to_know_it_again():
     model = learn([run_of("circling", seed=1)], Room(), base=taught())
     assert unknown_share(model, runs_of(["circling"], 4, 150, seed=50)) <= 0.25
     assert unknown_share(model, runs_of(["standing_still"], 2, 150, seed=50)) == 1
+
+
+def test_the_stretches_of_one_long_recording_are_held_out_in_turn():
+    model = learn([replace(window, recording="video") for window in runs_of(TAUGHT, 10)], Room())
+    assert model.novelty._at(30).limits == pytest.approx(taught().novelty._at(30).limits, abs=0.3)
 
 
 def test_windows_too_short_to_judge_are_known():
