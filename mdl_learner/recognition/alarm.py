@@ -17,13 +17,12 @@ from mdl_learner.recognition.novelty import SCALES, Novelty
 from mdl_learner.recognition.viterbi import cheapest_in
 
 MOMENT, GLANCE, LOOK, LONG = SCALES  # seconds
-LEEWAY = 0.05  # since there are thousands of glances an hour
-AGAINST, FOR = 0.27, 0.3  # the most that one second says against a behaviour, and for it
-ALARM = 2.3  # the doubt that rules a behaviour out: nine seconds against it
+AGAINST, FOR = 0.25, 0.4  # the most that one second says against a behaviour, and for it
+SUSPICION = 0.2  # live, a glance counts against a behaviour from this far within its limit
+ALARM = 2.7  # the doubt that rules a behaviour out: eleven seconds against it
 HINDSIGHT = 4.0  # the same where the whole run is known, so that waiting costs nothing
 # An alarm needs a last moment that is still odd, so the change is not over, and a look that is plainly new.
-CONFIRMATIONS = {MOMENT: -0.05, LOOK: 0.4}
-STUBBORN = 5  # seconds of full doubt after which it needs neither
+CONFIRMATIONS = {MOMENT: -0.25, LOOK: 0.4}
 LONG_HOP = 5  # seconds between long windows
 LONG_LEEWAY = 0.3  # live, or each unusual run of a taught behaviour would be a false alarm
 PERSISTENCE = LONG + 10  # seconds for which long windows must look new, as robots take a while to regroup
@@ -47,7 +46,6 @@ class Watch:
         self._readings = 0
         self._doubt: Floats | float = 0.0
         self._trusted = self._ruled_out = 0  # the last seconds at which the least doubt was none, and full
-        self._full_for = 0
         self._long_known = LONG  # the last second at which a long window looked known
         self._glanced = False  # whether glances raised the alarm
         self._reason, self._began = "", 0
@@ -60,7 +58,10 @@ class Watch:
         if len(seconds):
             origin = max(0, seconds[0] - LONG - self._novelty.profiler.memory)
             tally = Tally(self._novelty.profiler, [string[origin * SECOND - self._readings :]])
-            ends, against = (seconds * SECOND).tolist(), _evidence(self._novelty, tally, seconds - origin)
+            ends, against = (
+                (seconds * SECOND).tolist(),
+                _evidence(self._novelty, tally, seconds - origin, SUSPICION),
+            )
             evidence = dict(zip(ends, against.T, strict=True))
         alarms = []
         for reading in range(first + 1, self._readings + 1):
@@ -81,7 +82,6 @@ class Watch:
         least = self._doubt.min()
         self._trusted = second if least == 0 else self._trusted
         self._ruled_out = second if least == ALARM else self._ruled_out
-        self._full_for = self._full_for + (least == ALARM) if least > ALARM - 2 * FOR else 0
         looked = second >= LONG and not second % LONG_HOP
         if looked and not beyond(LONG, LONG_LEEWAY):
             self._long_known = second
@@ -89,12 +89,11 @@ class Watch:
             if least == 0:
                 self._glanced, self._long_known = False, second
                 self._change("", self._ruled_out - GLANCE // 2)
-        elif least == ALARM and (
-            self._full_for > STUBBORN or all(map(beyond, CONFIRMATIONS, CONFIRMATIONS.values()))
-        ):
+        elif least == ALARM and all(map(beyond, CONFIRMATIONS, CONFIRMATIONS.values())):
             self._glanced = True
             if not self._reason:
-                self._change(self._novelty.in_words(tally, end, GLANCE), self._trusted - GLANCE // 3)
+                began = max(self._trusted - GLANCE // 3, second - LOOK - GLANCE)
+                self._change(self._novelty.in_words(tally, end, LOOK), began)
         elif self._reason and self._long_known == second:
             self._change("", second - 2 * LONG // 3)
         elif not self._reason and looked and second - self._long_known > PERSISTENCE:
@@ -136,14 +135,14 @@ def _by_long_windows(excess: Floats, readings: int) -> list[tuple[int, int]]:
     count, hop, quarter = excess.shape[1], LONG_HOP * SECOND, LONG * SECOND // 4
     return [
         (start and start * hop + 3 * quarter, (end - 1) * hop + quarter if end < count else readings)
-        for start, end in spans(excess.min(axis=0) > LEEWAY)
+        for start, end in spans(excess.min(axis=0) > 0)
         if (end - start) * LONG_HOP > PERSISTENCE or end - start == count
     ]
 
 
-def _evidence(novelty: Novelty, tally: Tally, ends: Ints) -> Floats:
+def _evidence(novelty: Novelty, tally: Tally, ends: Ints, suspicion: float = 0.0) -> Floats:
     """Against each behaviour, shaped (behaviours, seconds)."""
-    return np.clip(novelty.excess(tally, ends, GLANCE) - LEEWAY, -FOR, AGAINST)
+    return np.clip(novelty.excess(tally, ends, GLANCE) + suspicion, -FOR, AGAINST)
 
 
 def _by_run(table: Floats, owners: Ints, count: int) -> list[Floats]:

@@ -84,7 +84,7 @@ def test_live_recognition_follows_changes_without_flickering(either_model):
     recogniser = Recogniser(either_model)
     verdicts = [recogniser.step(token) for token in np.concatenate([CIRCLING, PACING, NOISE]).tolist()]
     names = [verdict.behaviour for verdict in verdicts]
-    assert (set(names[30:200]), set(names[280:400]), set(names[460:])) == (
+    assert (set(names[30:200]), set(names[280:400]), set(names[470:])) == (
         {"circling"},
         {"pacing"},
         {UNKNOWN},
