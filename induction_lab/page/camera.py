@@ -4,7 +4,7 @@ import base64
 import math
 from typing import Any
 
-from cospal_agent.robot.camera.view import PageView
+from cospal_agent.robot.camera.view import View
 
 LIFE = 8.0  # seconds for which a frame counts; an idle Gazebo renders one every four
 MAX_PICTURE_BYTES = 1_000_000
@@ -18,7 +18,7 @@ class CameraState:
 
     def view(self, text: str, now: float) -> None:
         """ValueError if the text is not a view."""
-        self._view, self._viewed = PageView.model_validate_json(text).model_dump(), now
+        self._view, self._viewed = View.model_validate_json(text).model_dump(), now
 
     def picture(self, jpeg: bytes, now: float) -> None:
         if len(jpeg) > MAX_PICTURE_BYTES:
