@@ -161,7 +161,7 @@ class Bias:
                         whole = Term("#", whole.args)
                     argument = whole
                 args.append(argument)
-            if not all(isinstance(arg, str) for arg in template.args):  # or the signs were forgotten
+            if not all(isinstance(arg, str) for arg in template.args):  # else signs were forgotten
                 template = Term(template.name, tuple(args))
         self.heads.append(self._mode(recall, template, source))
 

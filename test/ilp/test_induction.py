@@ -155,7 +155,8 @@ def test_ancestor_from_a_few_examples(learn):
 
 
 def test_a_recursion_may_take_two_steps(learn):
-    modes = ":- modeh(1, even(+num)). :- modeh(1, even(0)). :- modeb(1, even(+num)). :- modeb(1, succ(-num, +num))."
+    modes = ":- modeh(1, even(+num)). :- modeh(1, even(0)).\n"
+    modes += ":- modeb(1, even(+num)). :- modeb(1, succ(-num, +num))."
     assert clauses(learn(modes, *examples("even", zip(map(str, range(20))), lambda n: int(n) % 2 == 0))) == [
         "even(A) :- A = 0",
         "even(A) :- succ(B, A), succ(C, B), even(C)",
@@ -221,6 +222,14 @@ def test_examples_outside_the_first_window_count(learn, monkeypatch):
     whole = learn(*grandparents())
     monkeypatch.setattr(induction, "WINDOW", 6)
     assert clauses(learn(*grandparents())) == clauses(whole)
+
+
+def test_a_clause_that_the_window_flatters_is_dropped(learn, monkeypatch):
+    monkeypatch.setattr(induction, "WINDOW", 40)
+    texts = examples("f", zip(map(str, range(2000))), lambda n: int(n) % 50 == 0)
+    assert clauses(learn(":- modeh(1, f(+t)). :- modeb(1, red(+t)). red(N) :- N mod 5 =:= 0.", *texts)) == [
+        "f(_) :- fail"
+    ]
 
 
 def test_exploding_bindings_are_skipped_with_a_warning(cli, write_task):

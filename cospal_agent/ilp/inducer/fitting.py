@@ -34,15 +34,8 @@ def fit(
         among = faulty or best
         count = len(among) if faulty and attempt == 1 else rng.integers(1, 4)
         dropped = [among[number] for number in rng.permutation(len(among))[:count]]
-        errors = max(pool.errors(best), 1)
-        price = exception_bits(errors, len(positive)) / errors / THEORY_WEIGHT
-        criteria = Criteria(
-            EXACT_BITS if bias.noise == 0 else price if attempt else max(price, FIRST_PRICE),
-            bias.length,
-            0 if is_strict else np.inf if bias.noise is None else bias.noise,
-            max(bias.min_positives, 1 + (bias.noise != 0 and positive.sum() >= MANY_POSITIVES)),
-            bias.min_accuracy,
-        )
+        criteria = _criteria(bias, positive, pool.errors(best), 0 if attempt else FIRST_PRICE)
+        criteria = criteria._replace(noise=0) if is_strict else criteria
         covering = Covering(tables.root, weights, 1 - weights, criteria, rng, seeded=attempt > 1)
         theory = covering.cover([draft for draft in best if draft not in dropped], [], positive, PATIENCE)
         stale = 0 if pool.offer(theory) or not attempt else stale + 1
@@ -50,6 +43,20 @@ def fit(
             tables.work.allow(pool.errors(pool.best) / positive.sum() / FULL_STAKE)
         attempt += 1
     return {draft.table.clause(draft.rows): theory_bits([draft]) for draft in pool.best}
+
+
+def _criteria(bias: Bias, positive: np.ndarray, errors: int, least_price: float) -> Criteria:
+    """An exception costs what those of the best theory cost on average, in the bits of a theory."""
+    if bias.noise == 0:
+        return Criteria(EXACT_BITS, bias.length, 0, bias.min_positives, bias.min_accuracy)
+    errors = max(errors, 1)
+    return Criteria(
+        max(exception_bits(errors, len(positive)) / errors / THEORY_WEIGHT, least_price),
+        bias.length,
+        bias.noise or np.inf,
+        max(bias.min_positives, 2 if positive.sum() >= MANY_POSITIVES else 1),
+        bias.min_accuracy,
+    )
 
 
 def _patience(pool: Pool) -> int:

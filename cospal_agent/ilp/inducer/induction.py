@@ -22,13 +22,13 @@ from cospal_agent.ilp.inducer.tables import Tables
 from cospal_agent.ilp.inducer.work import Progress, Work
 from cospal_agent.ilp.printing import WrittenClause, comment, program
 from cospal_agent.ilp.reader import Source
+from cospal_agent.ilp.search import Criteria
 from cospal_agent.ilp.syntax import Predicate, indicator
 from cospal_agent.ilp.task import Task
 from lab_common.errors import InputError
 
 WINDOW = 1000  # examples of each kind to start from, and mistakes to add in each round
 MAX_ROUNDS = 5
-NOISY_SHARE = 0.05  # with more mistakes inside the window, those outside it are noise as well
 RECURSION_WINDOW = 100  # examples of each kind: a recursive theory is run on them one by one
 RECURSION_ROUNDS = 2
 TRIAL_STEPS = 20_000  # for one example, past which a recursive theory is taken not to end
@@ -112,27 +112,34 @@ class _Learner:
         results: list[tuple[float, Theory, np.ndarray]] = []
         for _ in range(MAX_ROUNDS):
             window[self._sample(wanted, WINDOW)] = True
-            theory = self._fit(self._plain, self._relations, np.flatnonzero(window))
-            theory = {
-                trimmed(clause, self._relations, self._examples[window]): b for clause, b in theory.items()
-            }
+            fitted, inside = (
+                self._fit(self._plain, self._relations, np.flatnonzero(window)),
+                self._examples[window],
+            )
+            theory = {trimmed(clause, self._relations, inside): bits for clause, bits in fitted.items()}
             coverage = {clause: covers(clause, self._relations, self._examples) for clause in theory}
+            results.append(self._sound(theory, coverage, given))
             wrong = np.any([given, *coverage.values()], axis=0) != self._positive
             wanted = wrong & ~window & ~given
-            if self._bias.noise is not None:
-                theory = {
-                    c: theory[c] for c in theory if coverage[c][~self._positive].sum() <= self._bias.noise
-                }
-            covered = np.any([given, *(coverage[clause] for clause in theory)], axis=0)
-            results.append((self._bits(theory, covered != self._positive), theory, covered))
-            is_stale = len(results) > 1 and results[-1][0] >= results[-2][0] and len(theory) == len(coverage)
-            if (
-                not wanted.any()
-                or is_stale
-                or (len(theory) == len(coverage) and wrong[window].mean() > NOISY_SHARE)
-            ):
+            is_whole = results[-1][1] == theory
+            is_stale = len(results) > 1 and results[-1][0] >= results[-2][0]
+            if not wanted.any() or (is_whole and (is_stale or wanted.sum() < wrong[window].sum())):
                 break
         return min(results, key=lambda result: result[0])[1:]
+
+    def _sound(
+        self, theory: Theory, coverage: dict[Clause, np.ndarray], given: np.ndarray
+    ) -> tuple[float, Theory, np.ndarray]:
+        """The clauses that all examples bear out, after their bits and before what they cover."""
+        bias, kept = self._bias, {}
+        criteria = Criteria(
+            0, None, np.inf if bias.noise is None else bias.noise, 1, max(bias.min_accuracy, 0.5)
+        )
+        for clause, covered in coverage.items():
+            if criteria.allow(covered[self._positive].sum(), covered[~self._positive].sum()):
+                kept[clause] = theory[clause]
+        covered = np.any([given, *map(coverage.__getitem__, kept)], axis=0)
+        return self._bits(kept, covered != self._positive), kept, covered
 
     def _recursive(self) -> tuple[Theory, np.ndarray, bool] | None:
         """A recursive theory, what it covers, and whether it loops; None if a plain one is better."""
