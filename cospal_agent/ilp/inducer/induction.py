@@ -29,7 +29,7 @@ from lab_common.errors import InputError
 
 WINDOW = 1000  # examples of each kind to start from, and mistakes to add in each round
 MAX_ROUNDS = 5
-RECURSION_WINDOW = 100  # examples of each kind: a recursive theory is run on them one by one
+RECURSION_WINDOW = 75  # examples of each kind: a recursive theory is run on them one by one
 RECURSION_ROUNDS = 2
 TRIAL_STEPS = 20_000  # for one example, past which a recursive theory is taken not to end
 PLAN_SHARE = 0.1  # of the work, for the base of each guessed recursion
@@ -224,8 +224,10 @@ class _Learner:
         return theory
 
     def _sample(self, wanted: np.ndarray, size: int) -> np.ndarray:
-        kinds = wanted & self._positive, wanted & ~self._positive
-        return np.sort(np.concatenate([self._rng.permutation(np.flatnonzero(kind))[:size] for kind in kinds]))
+        """`size` examples of each kind; or all of a kind, if that is cheaper than a second round would be."""
+        kinds = [np.flatnonzero(wanted & kind) for kind in (self._positive, ~self._positive)]
+        chosen = [kind if len(kind) <= 2 * size else self._rng.permutation(kind)[:size] for kind in kinds]
+        return np.sort(np.concatenate(chosen))
 
     def _bits(self, theory: Theory, wrong: np.ndarray) -> float:
         return total_bits(sum(theory.values()), int(wrong.sum()), len(wrong), exact=self._bias.noise == 0)
