@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.common import LAB, print_table, run
-from benchmarks.induction_tasks import UNSEEN, tasks
+from benchmarks.induction_tasks import UNSEEN, families, tasks
 
 ALEPH_SECONDS = 30  # of CPU time. Aleph is then stopped, and scored on the clauses that it has
 
@@ -89,6 +89,12 @@ def rows(chosen: Sequence[Path], aleph: Path | None) -> Iterator[list[str]]:
             ]
 
 
+def _family_row(task: Path) -> list[str]:
+    runs = [run(*LAB, "induce", task) for _ in range(5)]
+    theory = " ".join(line.strip() for line in runs[0].output.splitlines() if not line.startswith("%"))
+    return [f"`{task.stem}`", f"{statistics.median(each.cpu_seconds for each in runs):.2f} s", theory.strip()]
+
+
 def _mean(results: Sequence[Result]) -> Result:
     accuracies, f1s, seconds = zip(*results, strict=True)
     return Result(statistics.mean(accuracies), statistics.mean(f1s), statistics.geometric_mean(seconds))
@@ -114,6 +120,7 @@ def main() -> None:
         found = tasks(Path(folder), given.sml, given.popper)
         chosen = [task for task in found if not given.names or task.stem in given.names]
         print_table(header, rows(chosen, given.aleph))
+        print_table(["Task", "CPU", "Theory"], map(_family_row, families(Path(folder))))
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ POPPER = (
     *("synthesis-contains", "trains4", "zendo3", "iggp-horseshoe-next-cell", "iggp-eight-puzzle-legal-move"),
     *("noisy-alzheimer_acetyl", "noisy-drugdrug", "synthesis-sorted"),
 )
-UNSEEN = {*SML[3:], *POPPER[7:]}  # first run when the inducer was finished
+UNSEEN = {*SML[3:], *POPPER[7:]}  # held back while the inducer was designed
 
 
 def tasks(folder: Path, sml: Path | None, popper: Path | None) -> Iterator[Path]:
@@ -24,6 +24,18 @@ def tasks(folder: Path, sml: Path | None, popper: Path | None) -> Iterator[Path]
         yield _write(folder / name, *from_sml(Path(sml or "", "learningtasks", name, "prolog")))
     for name in POPPER if popper else ():
         yield _write(folder / name, *from_popper(Path(popper or "", "examples", name)))
+
+
+def families(folder: Path) -> tuple[Path, Path]:
+    """`noisy_family` with its wrong examples put right, and as it is."""
+    noisy, clean = DATA / "ilp" / "noisy_family" / "noisy_family.b", folder / "family.b"
+    parents = re.findall(r"^parent\((\w+), ?(\w+)\)", noisy.read_text(), re.MULTILINE)
+    true = {f"gp({a},{c})." for a, b in parents for other, c in parents if b == other}
+    examples = _lines(noisy.with_suffix(".f")) + _lines(noisy.with_suffix(".n"))
+    clean.write_text(noisy.read_text())
+    for suffix, kind in ((".f", True), (".n", False)):
+        clean.with_suffix(suffix).write_text("\n".join(each for each in examples if (each in true) == kind))
+    return clean, noisy
 
 
 def from_sml(task: Path) -> tuple[str, list[str], list[str]]:

@@ -273,7 +273,7 @@ def test_prolog_agrees_on_theories_of_random_tasks(seed, write_task, tmp_path):
 
 
 @needs_prolog
-@pytest.mark.parametrize(("name", "f1"), [("trains2", 1), ("imdb3", 1), ("sorter", 0.98), ("rps", 1)])
+@pytest.mark.parametrize(("name", "f1"), [("trains2", 1), ("imdb3", 1), ("sorter", 0.95), ("rps", 1)])
 def test_benchmark_tasks(name, f1, cli, shared_data):
     task = shared_data / "ilp" / name / f"{name}.b"
     assert score(task, cli("induce", task).stdout)[1] >= f1

@@ -12,7 +12,7 @@ from cospal_agent.ilp.search import Criteria
 
 FIRST_PRICE = 8.0  # of an exception, at least, until a theory shows how common they are
 PATIENCE = 2  # searches in a row that find no clause, before an attempt ends
-STALE_ATTEMPTS = 4  # in a row that bring no better theory
+STALE_ATTEMPTS = 6  # in a row that bring no better theory
 FULL_STAKE = 0.2  # mistakes for each positive example that are worth the whole budget
 MANY_POSITIVES = 50  # among so many, a clause for a single one is likelier noise than a rule
 

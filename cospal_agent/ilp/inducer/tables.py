@@ -22,7 +22,7 @@ ROOT_ROOM = Room(
 CHOICE_ROOM = Room(variables=12, tests=200, constants=50, cells=300_000, steps=10_000, first_steps=20_000)
 CHOICE_BITS = 3.0  # for a call with many answers, whose outputs other literals may use
 MAX_CHOICES = 5  # in one clause
-SHARED_BINDINGS = 10_000  # a larger table is made only for the bindings that satisfy one clause
+SHARED_BINDINGS = 20_000  # a larger table is made only for the bindings that satisfy one clause
 MAX_BINDINGS = 30_000
 MAX_FIRST_BINDINGS = 150_000  # for a clause's first choice, without which nothing could be said of the parts
 FULL_STAKE = 0.25  # of the positive examples: with that much left to gain, a walk is worth its whole work
