@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 
 BUDGET = 4e8  # about half a second
-NEARLY_EXACT = 3  # budgets, for a theory with few mistakes: an exact one is then likely to exist
-FEW_MISTAKES = 2  # stakes
+NEARLY_EXACT = 2  # budgets, for a theory with few mistakes: an exact one is then likely to exist
 WALK = 1.2e8  # for the search of one clause among the tables
 LEAST_WALK = 0.08  # of that, however little is at stake
 LATE_WALK = 0.3  # of that, once the budget is spent
@@ -27,7 +26,7 @@ class Work:
 
     def allow(self, stake: float) -> None:
         """After a better theory: as much work again, or the share of the budget that is still at stake."""
-        most = self._budget * (NEARLY_EXACT if stake < FEW_MISTAKES else 1)
+        most = self._budget * (NEARLY_EXACT if stake < 1 else 1)
         self._limit = min(most, self.cells + max(self.cells, stake * self._budget))
 
     def start_walk(self) -> None:
