@@ -1,8 +1,8 @@
 """How fast the agent learns the sorter's rules, scored over every move of 20 boards that it never saw.
 
-    python -m benchmarks.exploration [paper] [sorters] [noise] [timing] [--seeds N] [--worlds NAME ...]
+    python -m benchmarks.exploration [paper] [plain] [sorters] [noise] [timing] [--seeds N] [--worlds NAME ...]
 
-`paper` and `noise` take about 2 minutes each, `sorters` 25 and `timing` half of one.
+With 10 seeds, `paper` and `plain` take about 2 minutes each, `sorters` 4, `noise` 1 and `timing` half of one.
 """
 
 import argparse
@@ -11,29 +11,28 @@ import resource
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from statistics import median, quantiles
+from statistics import mean, median, quantiles
 from typing import NamedTuple
 
 from benchmarks.common import print_table
 from benchmarks.exploration_worlds import TELLINGS, VARIANTS
+from benchmarks.plain_sorter import PlainSorter
 from cospal_agent import Agent
 from cospal_agent.agent.trial import STRATEGIES
-from cospal_agent.exploration import UNSEEN_BOARDS, Point, score
+from cospal_agent.exploration import CASES, Case, Point, score
+from cospal_agent.games.sorter.rules import SORTERS
 from cospal_agent.grid_world import GridWorld
 
 FIRST_SEED = 100  # the agent's settings were chosen on lower ones
 PAPER_ACCURACIES = (0.9928, 0.9957)  # passive, bootstrap
-CHECKPOINTS = (20, 45, 100, 200, 300, 600, 1000)
+ATTEMPTS = 1000
 MakeWorld = Callable[..., GridWorld]
 
 
 class Curve(NamedTuple):
-    points: list[Point]  # one for each theory
+    points: list[Point]  # one for each set of rules
     fourth_legal: float  # the attempt after which the paper's curves begin
     finished: float
-
-    def at(self, attempts: float) -> Point:
-        return [point for point in self.points if point.attempts <= attempts][-1]
 
     def reaches(self, accuracy: float) -> float:
         return next((point.attempts for point in self.points if point.accuracy >= accuracy), math.inf)
@@ -45,78 +44,77 @@ class Curve(NamedTuple):
         return self.points[last_wrong + 1].attempts if last_wrong + 1 < len(self.points) else math.inf
 
 
-def curves(make: MakeWorld, strategy: str, attempts: int, seeds: int, stop: bool = True) -> list[Curve]:
-    """With `stop`, a run ends when the strategy has nothing left to test."""
-    unseen = [make(seed=-1 - number) for number in range(UNSEEN_BOARDS)]
-    result = []
-    for seed in range(FIRST_SEED, FIRST_SEED + seeds):
-        agent = Agent(make(seed=seed), strategy, seed)
-        points, successes = [score(0, agent.theory, unseen)], []
-        while agent.attempts < attempts and not (stop and agent.finished):
-            theory = agent.theory
-            if agent.step().legal:
-                successes.append(agent.attempts)
-            if agent.theory is not theory:
-                points.append(score(agent.attempts, agent.theory, unseen))
-        fourth = successes[3] if len(successes) > 3 else math.inf
-        result.append(Curve(points, fourth, agent.attempts if agent.finished else math.inf))
-    return result
+def curve(make: MakeWorld, seed: int, strategy: str, attempts: int, plain: bool) -> Curve:
+    """A run ends early when the strategy has nothing left to test."""
+    world = make(seed=seed)
+    agent = Agent(PlainSorter(world, seed) if plain else world, strategy, seed)
+    unseen = []
+    for other in (make(seed=-1 - number) for number in range(CASES)):
+        game = PlainSorter(other, seed) if plain else other
+        legal = game.legal_actions() if plain else {("move", *move) for move in other.legal_moves()}
+        unseen.append(Case(agent.signature.observe(game), legal))
+    points, successes = [score(0, agent.theory, unseen)], []
+    while agent.attempts < attempts and not agent.finished:
+        rules = agent.theory.rules
+        if agent.step().legal:
+            successes.append(agent.attempts)
+        if agent.theory.rules != rules:
+            points.append(score(agent.attempts, agent.theory, unseen))
+    fourth = successes[3] if len(successes) > 3 else math.inf
+    return Curve(points, fourth, agent.attempts if agent.finished else math.inf)
+
+
+def curves(
+    make: MakeWorld, seeds: int, strategy: str = "curious", attempts: int = ATTEMPTS, plain: bool = False
+) -> list[Curve]:
+    return [curve(make, seed, strategy, attempts, plain) for seed in range(FIRST_SEED, FIRST_SEED + seeds)]
 
 
 def paper(seeds: int) -> None:
     """As in the paper, moves are tried on a board that they do not change."""
-    runs = {name: curves(partial(GridWorld, fixed=True), name, CHECKPOINTS[-1], seeds) for name in STRATEGIES}
+    fixed = partial(GridWorld, fixed=True)
+    _print_progress((f"`{name}`", curves(fixed, seeds, name)) for name in STRATEGIES)
+
+
+def plain(seeds: int) -> None:
+    _print_progress([("plain", curves(GridWorld, seeds, plain=True))])
+
+
+def _print_progress(runs: Iterable[tuple[str, list[Curve]]]) -> None:
     print_table(
-        [
-            "Actions to",
-            "Fourth legal move",
-            "99.28%",
-            "99.57%",
-            "No wrong move",
-            "Seeds with none at the end",
-        ],
+        ["Actions to", "Fourth legal move", "99.28%", "99.57%", "No wrong move", "Exact at the end"],
         (
             [
-                f"`{name}`",
+                name,
                 _spread(curve.fourth_legal for curve in each),
                 *(_spread(curve.reaches(accuracy) for curve in each) for accuracy in PAPER_ACCURACIES),
                 _spread(curve.exact_from for curve in each),
                 _exact(each),
             ]
-            for name, each in runs.items()
+            for name, each in runs
         ),
-    )
-    print_table(
-        ["Actions", *(f"`{name}`: wrong moves, precision, recall, accuracy" for name in runs)],
-        ([attempts, *(_state(each, attempts) for each in runs.values())] for attempts in CHECKPOINTS),
     )
 
 
 def sorters(seeds: int, names: list[str] | None = None) -> None:
     worlds: dict[str, MakeWorld] = {name: partial(GridWorld, rules=rules) for name, rules in VARIANTS.items()}
 
-    def row(name: str, make: MakeWorld) -> list[str]:
-        each = curves(make, "curious", 1000, seeds)
+    def row(name: str) -> list[str]:
+        each = curves((worlds | TELLINGS)[name], seeds)
         return [
             f"`{name}`",
             _spread(curve.exact_from for curve in each),
             _spread(curve.finished for curve in each),
-            _exact(each),
+            _exact([curve for curve in each if curve.finished < math.inf]),
             f"{max(curve.points[-1].wrong_moves for curve in each):.2f}",
         ]
 
-    header = [
-        "World",
-        "No wrong move",
-        "Nothing left to test",
-        "Exact then",
-        "Wrong moves, worst seed",
-    ]
-    print_table(header, (row(name, (worlds | TELLINGS)[name]) for name in names or worlds | TELLINGS))
+    header = ["World", "No wrong move", "Nothing left to test", "Exact then", "Wrong moves, worst seed"]
+    print_table(header, map(row, names or SORTERS))
 
 
 def noise(seeds: int) -> None:
-    each = curves(partial(GridWorld, noise=0.03), "curious", 600, seeds, stop=False)
+    each = curves(partial(GridWorld, noise=0.03), seeds, attempts=600)
     scores = [curve.points[-1].f1 for curve in each]
     row = [f"{median(scores):.4f}", f"{min(scores):.4f}", _exact(each)]
     print_table(["F1 after 600 actions: median", "Worst seed", "Seeds with no wrong move"], [row])
@@ -124,30 +122,18 @@ def noise(seeds: int) -> None:
 
 def timing(_seeds: int) -> None:
     def rows() -> Iterator[list[str]]:
-        for shape in ((3, 8, 5), (10, 10, 5)):
+        for shape, attempts in ((3, 8, 5), 400), ((10, 10, 5), 400), ((20, 20, 5), 60):
             agent = Agent(GridWorld(shape=shape, seed=FIRST_SEED), seed=FIRST_SEED)
-            steps = [_milliseconds(agent.step) for _ in range(400)]
+            steps = [_milliseconds(agent.step) for _ in range(attempts)]
             megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            unseen = [GridWorld(shape=shape, seed=-1 - number) for number in range(UNSEEN_BOARDS)]
-            queries = [_milliseconds(partial(agent.theory.legal_moves, world.board)) for world in unseen]
             yield [
                 " x ".join(map(str, shape)),
-                *(f"{value:.0f} ms" for value in (median(steps), quantiles(steps, n=20)[-1], max(steps))),
-                f"{median(queries):.1f} ms",
+                str(attempts),
+                *(f"{value:.0f} ms" for value in (median(steps), mean(steps), quantiles(steps, n=20)[-1])),
                 f"{megabytes:.0f} MB",
-                f"{score(0, agent.theory, unseen).wrong_moves:.1f}",
             ]
 
-    header = [
-        "Board",
-        "Step: median",
-        "95%",
-        "Longest",
-        "`legal_moves`",
-        "Peak memory",
-        "Wrong moves after 400",
-    ]
-    print_table(header, rows())
+    print_table(["Board", "Steps", "Median", "Mean", "95%", "Peak memory"], rows())
 
 
 def _milliseconds(action: Callable[[], object]) -> float:
@@ -168,13 +154,8 @@ def _exact(each: list[Curve]) -> str:
     return f"{sum(not curve.points[-1].wrong_moves for curve in each)} of {len(each)}"
 
 
-def _state(each: list[Curve], attempts: int) -> str:
-    middle = Point(*map(median, zip(*(curve.at(attempts) for curve in each), strict=True)))
-    return f"{middle.wrong_moves:.1f}, {middle.precision:.3f}, {middle.recall:.3f}, {middle.accuracy:.2%}"
-
-
 def main() -> None:
-    parts = {part.__name__: part for part in (timing, paper, sorters, noise)}
+    parts = {part.__name__: part for part in (timing, paper, plain, sorters, noise)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
