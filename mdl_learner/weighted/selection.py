@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdl_learner.measures.source import ALL, Floats, Source
+from mdl_learner.measures.source import ALL, Floats, Ints, Source
 from mdl_learner.recognition.concept import Progress
 from mdl_learner.weighted import strengths
 from mdl_learner.weighted.counting import Candidate, Counter
@@ -56,8 +56,7 @@ def select(source: Source, pieces: Pieces, progress: Progress) -> Selection:
 def _weigh(candidates: Sequence[Candidate], pieces: Pieces, weights: Floats) -> tuple[Selection, Floats]:
     """The machines that pay, and each piece's held-out chances under them."""
     count = pieces.behaviour.max() + 1
-    commonness = np.bincount(pieces.behaviour, weights)
-    priors = np.log2(commonness.sum() / commonness)
+    priors = _rarity(pieces.behaviour, weights)
     flat = np.eye(count)[:, None] * (RATE_SCALE * pieces.length * pieces.discount)[:, None]
     costs = np.array([*flat, *(candidate.held_out for candidate in candidates)], np.float32)
     unit = PRICE * np.sqrt(weights.sum())
@@ -81,7 +80,15 @@ def _weigh(candidates: Sequence[Candidate], pieces: Pieces, weights: Floats) -> 
     surprise = -np.log2(chances[np.arange(len(chances)), pieces.behaviour] + 1e-30)
     label_bits = np.bincount(pieces.behaviour, weights * surprise)
     kept, rates = [candidates[index] for index in used], RATE_SCALE * found[:count]
+    windows = np.unique(pieces.example, return_index=True)[1]  # how often each was cut is mere chance
+    priors = _rarity(pieces.behaviour[windows], np.sign(weights[windows]))
     return Selection(kept, found[count:][used], rates, priors, label_bits, []), chances
+
+
+def _rarity(behaviours: Ints, weights: Floats) -> Floats:
+    """The bits to name each behaviour."""
+    commonness = np.bincount(behaviours, weights)
+    return np.log2(commonness.sum() / commonness)
 
 
 def _doubted(chances: Floats, pieces: Pieces) -> list[int]:
