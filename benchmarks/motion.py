@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.common import DATA, LAB, print_table, run
 from benchmarks.motion_peers import LEARNERS, Learner
 from benchmarks.recognition import follows, spread
-from mdl_learner.recognition import Model, Recogniser, classify, evaluate, learn, segment
+from mdl_learner.recognition import Model, Recogniser, classify, evaluate, learn, segment, segment_runs
 from mdl_learner.recognition.training import excerpt
 from mdl_learner.recordings import RATE, DataSet, Window, read
 from mdl_learner.weighted.machine import SHOWN
@@ -96,6 +96,15 @@ def stream() -> None:
 
     header = ["Training", "Right offline", "Right live", "Median delay", "False switches an hour"]
     print_table(header, map(row, (5, 20)))
+    right = []
+    for data, train, test, _ in rats():
+        videos, found = {window.part for window in test}, np.full(data.runs[-1].end, "", object)
+        for start, end, name in segment_runs(
+            learn(train, data.alphabet), [r for r in data.runs if r.part in videos]
+        ):
+            found[start:end] = name
+        right += [found[window.start : window.end] == window.label for window in test]
+    print_table(["Rats", "Right offline"], [["By video", f"{np.concatenate(right).mean():.1%}"]])
 
 
 def reading() -> None:

@@ -87,10 +87,10 @@ class Motion(Source):
         numbers = uncut.quantities(tracks, timeline)
         step = len(timeline.now) // CUT_READINGS + 1
         labels, weights = (each.repeat(timeline.lengths)[::step] for each in (labels, weights * step))
-        measures = [
-            m if m.values else bands.cut(m, numbers(m.quantity, m.scale)[:, ::step], labels, weights)
-            for m in uncut.measures.values()
-        ]
+        ordered = {
+            m: numbers(m.quantity, m.scale)[:, ::step] for m in uncut.measures.values() if not m.values
+        }
+        measures = [*bands.cut(ordered, labels, weights), *(m for m in uncut.measures.values() if m.values)]
         return cls(room, uncut.walls, [measure for measure in measures if measure.size > 1])
 
     def quantities(self, strings: Sequence[String], timeline: Timeline) -> Kinematics:

@@ -1,10 +1,13 @@
 """The windows that a model was taught, kept with it so that it can be taught more."""
 
+import math
 import re
 from base64 import b64decode, b64encode
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -57,6 +60,15 @@ class Training:
             wanted[str(window.label)] += len(window.symbols) / 2
             tracked[str(window.label)] += len(window.symbols) * (window.positions is not None)
         return all(tracked[name] >= min(wanted[name], ENOUGH_MOTION) for name in self.behaviours)
+
+    @cached_property
+    def bout(self) -> float:
+        """The mean readings of a behaviour in a run, if most windows come from runs of several behaviours."""
+        labels = defaultdict(set)
+        for window in self.windows:
+            labels[window.recording].add(window.label)
+        lengths = [len(window.symbols) for window in self.windows if len(labels[window.recording]) > 1]
+        return fmean(lengths) if 2 * len(lengths) > len(self.windows) else math.inf
 
     def strings(self, behaviour: str) -> list[NDArray[np.int32]]:
         return [window.symbols for window in self.windows if window.label == behaviour]

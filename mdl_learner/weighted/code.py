@@ -13,6 +13,7 @@ from mdl_learner.weighted.machine import Machine, discount
 CHUNK = 16_384  # readings whose symbols are worked out at once
 CACHED = 200_000  # weights that are added up at once, few enough to stay in the processor's cache
 STREAM_READINGS = 30  # in a stream, a reading counts as it does in a window of this length
+STEADY = 200  # readings; where behaviours last less than this, each reading counts for more
 
 
 class Product(NamedTuple):
@@ -27,9 +28,16 @@ class WeightedCoder:
     """Codes with several concepts at once. A concept is one of the products, or the `and` of several."""
 
     def __init__(
-        self, source: Source, shared: Sequence[Machine], products: Sequence[Product], concepts: Sequence[Ints]
+        self,
+        source: Source,
+        shared: Sequence[Machine],
+        products: Sequence[Product],
+        concepts: Sequence[Ints],
+        bout: float = math.inf,
     ) -> None:
+        """`bout` is the readings for which a behaviour usually lasts."""
         self.memory, self._source = source.memory, source
+        self._in_stream = np.float32(discount(max(1, STREAM_READINGS * min(1, bout / STEADY))))
         self._members = np.concatenate(concepts)
         self._sizes = np.array([len(members) for members in concepts])
         self._rates = np.array([product.rate for product in products], np.float32)
@@ -90,7 +98,7 @@ class WeightedCoder:
         return self._arcs.bits(symbols, timeline, readings) + self._rates
 
     def _streamed(self, bits: Floats) -> Floats:
-        return self._joined(bits) * np.float32(discount(STREAM_READINGS))
+        return self._joined(bits) * self._in_stream
 
     def _joined(self, bits: Floats) -> Floats:
         members = bits[:, self._members]

@@ -73,7 +73,8 @@ class WeightedConcept(Concept):
     def coder(self, concepts: Sequence["WeightedConcept"]) -> WeightedCoder:
         used = list(dict.fromkeys(factor for concept in concepts for factor in concept.factors))
         members = [np.array([used.index(factor) for factor in concept.factors]) for concept in concepts]
-        return WeightedCoder(self.family.source, self.family.shared, [b.product for b in used], members)
+        family, products = self.family, [behaviour.product for behaviour in used]
+        return WeightedCoder(family.source, family.shared, products, members, family.training.bout)
 
     def prototypes(self, k: int) -> list[Prototype]:
         """Training excerpts that are good examples by the widest margins, from different recordings first."""

@@ -17,6 +17,6 @@ class Machine(NamedTuple):
     bits: Floats  # with an axis for each measure of the state, and a last one for the symbol that is read
 
 
-def discount(readings: Ints | int) -> Floats:
+def discount(readings: Ints | float) -> Floats:
     """What a window's arcs are multiplied by. Readings repeat each other, so n of them count as √n."""
     return 1 / np.sqrt(readings)
