@@ -47,7 +47,7 @@ def _rounded(number: float, gap: float) -> float:
 
 
 def _merge(counts: Floats, sizes: Ints) -> list[list[int]]:
-    """The cuts that each measure keeps. Counts are shaped (measures, bands, behaviours), padded at the end."""
+    """The cuts that each measure keeps. Counts are shaped (measures, bands, behaviours), and padded."""
     kept, band = [list(range(size - 1)) for size in sizes], np.arange(counts.shape[1] - 1)
     while True:
         own, joined = _label_bits(counts), counts[:, 1:] + counts[:, :-1]

@@ -86,7 +86,8 @@ class Motion(Source):
         uncut, timeline = cls.uncut(room, tracks), Timeline(tracks)
         numbers = uncut.quantities(tracks, timeline)
         step = len(timeline.now) // CUT_READINGS + 1
-        labels, weights = (each.repeat(timeline.lengths)[::step] for each in (labels, weights * step))
+        labels = labels.repeat(timeline.lengths)[::step]
+        weights = weights.repeat(timeline.lengths)[::step] * step
         ordered = {
             m: numbers(m.quantity, m.scale)[:, ::step] for m in uncut.measures.values() if not m.values
         }

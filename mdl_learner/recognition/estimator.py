@@ -113,7 +113,7 @@ def _string(readings: np.ndarray, alphabet: Alphabet) -> String:
 
 def _stretches(string: String) -> list[String]:
     seen = np.isfinite(string).all(axis=(1, 2)) if string.ndim == 3 else string != GAP
-    return [string] if seen.all() else [string[start:end] for start, end in spans(seen)]
+    return [string] if seen.all() else [string[start:end] for start, end in spans(np.asarray(seen))]
 
 
 def _symbols(strings: Sequence[String], alphabet: Alphabet) -> Sequence[String]:

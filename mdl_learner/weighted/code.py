@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from mdl_learner.weighted.machine import Machine, discount
 CHUNK = 16_384  # readings whose symbols are worked out at once
 CACHED = 200_000  # weights that are added up at once, few enough to stay in the processor's cache
 STREAM_READINGS = 30  # in a stream, a reading counts as it does in a window of this length
-STEADY = 200  # readings; where behaviours last less than this, each reading counts for more
+BOUTS = (20, 200)  # readings; where behaviours last less than the longer, each reading counts for more
 
 
 class Product(NamedTuple):
@@ -37,11 +36,16 @@ class WeightedCoder:
     ) -> None:
         """`bout` is the readings for which a behaviour usually lasts."""
         self.memory, self._source = source.memory, source
-        self._in_stream = np.float32(discount(max(1, STREAM_READINGS * min(1, bout / STEADY))))
+        lasts = float(np.clip(bout, *BOUTS))
+        self._in_stream = np.float32(discount(STREAM_READINGS) * BOUTS[1] / lasts)
+        self._ending = np.float32(
+            discount(lasts)
+        )  # what a final state weighs at each reading, beside its arcs
         self._members = np.concatenate(concepts)
         self._sizes = np.array([len(members) for members in concepts])
         self._rates = np.array([product.rate for product in products], np.float32)
         self._priors = np.array([product.prior for product in products])
+        self._stream_priors = (self._priors * (bout < math.inf)).astype(np.float32)
         owned = [(slice(None), machine) for machine in shared]
         owned += [(slice(i, i + 1), machine) for i, own in enumerate(products) for machine in own.machines]
         self._arcs, self._finals = (
@@ -53,51 +57,39 @@ class WeightedCoder:
         """The dearest member decides an `and`, less the bits of saying which that is."""
         bits = np.zeros((len(strings), len(self._rates)))
         for batch in _batches(strings):
-            parts = strings[batch]
-            if len(parts[0]) > CHUNK:
-                arcs = sum(block.sum(axis=0, dtype=float) for block in self._readings(parts[0], 0))
-                parts = [parts[0][-self.memory :]]
-                bits[batch] = arcs * discount(len(strings[batch.start])) + self._windows(parts)[1]
-            else:
-                arcs, finals = self._windows(parts)
-                bits[batch] = arcs + finals
+            for timeline, symbols, readings in self._chunks(strings[batch]):
+                arcs = self._arcs.bits(symbols, timeline, readings) + self._rates
+                bits[batch] += np.add.reduceat(arcs, timeline.starts)
+            bits[batch] *= discount(np.array([[len(string)] for string in strings[batch]]))
+            bits[batch] += self._finals.bits(symbols, timeline, timeline.lasts)
         return self._joined(bits + self._priors) - np.log2(self._sizes)
 
     def readings(self, string: String, first: int = 0) -> Iterator[Floats]:
-        return map(self._streamed, self._readings(string, first))
+        return (self._streamed(*chunk) for chunk in self._chunks([string], first))
 
     def streams(self, strings: Sequence[String]) -> Iterator[Iterable[Floats]]:
         for batch in _batches(strings):
-            if len(strings[batch.start]) > CHUNK:
+            if len(strings[batch]) == 1:
                 yield self.readings(strings[batch.start])
             else:
-                timeline = Timeline(strings[batch])
-                bits = self._streamed(self._code(strings[batch], timeline, timeline.now))
-                yield from ([bits[a:b]] for a, b in pairwise([*timeline.starts.tolist(), len(bits)]))
+                (chunk,) = self._chunks(strings[batch])
+                yield from ([bits] for bits in np.split(self._streamed(*chunk), chunk[0].starts[1:]))
 
-    def _windows(self, strings: Sequence[String]) -> tuple[Floats, Floats]:
-        """The bits of each string's arcs, and of its final states."""
-        timeline = Timeline(strings)
-        symbols = self._source.symbols(strings, self._arcs.measures | self._finals.measures, timeline)
-        arcs = np.add.reduceat(
-            self._arcs.bits(symbols, timeline, timeline.now) + self._rates, timeline.starts
-        )
-        return arcs * discount(timeline.lengths)[:, None], self._finals.bits(
-            symbols, timeline, timeline.lasts
-        )
-
-    def _readings(self, string: String, first: int) -> Iterator[Floats]:
-        for start in range(first, len(string), CHUNK):
+    def _chunks(
+        self, batch: Sequence[String], first: int = 0
+    ) -> Iterator[tuple[Timeline, dict[str, Ints], Ints]]:
+        """A batch's symbols, and which readings are new. Only a string that is alone comes in several chunks."""
+        for start in range(first, len(batch[0]), CHUNK):
             known = min(start, self.memory)
-            part = [string[start - known : start + CHUNK]]
-            timeline = Timeline(part)
-            yield self._code(part, timeline, timeline.now[known:])
+            parts = [string[start - known : start + CHUNK] for string in batch]
+            timeline = Timeline(parts)
+            names = self._arcs.measures | self._finals.measures
+            yield timeline, self._source.symbols(parts, names, timeline), timeline.now[known:]
 
-    def _code(self, strings: Sequence[String], timeline: Timeline, readings: Ints) -> Floats:
-        symbols = self._source.symbols(strings, self._arcs.measures, timeline)
-        return self._arcs.bits(symbols, timeline, readings) + self._rates
-
-    def _streamed(self, bits: Floats) -> Floats:
+    def _streamed(self, timeline: Timeline, symbols: dict[str, Ints], readings: Ints) -> Floats:
+        """In a stream any reading may be a bout's last, so each has a share of the final weights."""
+        arcs, finals = (tables.bits(symbols, timeline, readings) for tables in (self._arcs, self._finals))
+        bits = arcs + self._rates + (finals + self._stream_priors) * self._ending
         return self._joined(bits) * self._in_stream
 
     def _joined(self, bits: Floats) -> Floats:

@@ -146,8 +146,9 @@ class Behaviour(WeightedConcept):
         if len(machines) <= SHOWN:
             return f"These are all its machines. {flat}"
         return (
-            f"These are the weightiest {SHOWN} of its {len(machines)} machines. {flat} With only these of "
-            f"each behaviour, {self.family.agreement:.0%} of the training excerpts get the whole model's answer."
+            f"These are the weightiest {SHOWN} of its {len(machines)} machines. {flat} "
+            f"With only these of each behaviour, {self.family.agreement:.0%} of the training excerpts "
+            "get the whole model's answer."
         )
 
     def parts(self) -> dict[str, Graph]:

@@ -65,7 +65,7 @@ def graph(source: Source, machine: Machine) -> Graph:
     chained = machine.structure.state == (machine.structure.reads,)
     onward = len(names) if machine.structure.state else 0
     arcs = [
-        Arc(i, j if chained else onward, j, symbols[j], chances[i, j], weight[i, j], bits[i, j])
+        Arc(i, j if chained else onward, j, symbols[j], chances[i, j], weight[i, j], float(bits[i, j]))
         for i, j in np.ndindex(bits.shape)
     ]
     if machine.structure.state and not chained:

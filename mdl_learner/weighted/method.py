@@ -17,9 +17,10 @@ from mdl_learner.weighted.code import Product
 from mdl_learner.weighted.concept import Behaviour, Family
 from mdl_learner.weighted.counting import Counter
 from mdl_learner.weighted.machine import Machine
-from mdl_learner.weighted.pieces import Pieces, cut, parked_elsewhere
+from mdl_learner.weighted.pieces import Pieces, cut
 from mdl_learner.weighted.selection import Selection, select
 from mdl_learner.weighted.serial import DECIMALS, from_json, to_json
+from mdl_learner.weighted.variation import varied
 
 __all__ = ["from_json", "induce", "to_json"]
 
@@ -31,7 +32,7 @@ def induce(training: Training, alphabet: Alphabet, motion: bool, progress: Progr
     names, examples = training.behaviours, training.examples(motion)
     kind = Motion if motion else Tokens if isinstance(alphabet, Room) else Plain
     pieces = cut(examples.strings, examples.behaviours, examples.recordings, examples.weights, kind.pieces)
-    pieces = parked_elsewhere(pieces) if motion else pieces
+    pieces = varied(pieces) if motion else pieces
     with threadpool_limits(1):  # on matrices this small, more threads only burn time
         source = _source(alphabet, motion, pieces)
         chosen = select(source, pieces, progress) if len(names) > 1 else _described(source, pieces)

@@ -1,7 +1,7 @@
 """The training strings, cut into pieces that look like what will be recognised, and dealt into folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ WHOLE = 160  # readings; a longer string is cut, since most live windows start a
 MAX_CUTS = 4  # a small sample is cut several times over, in different places
 AMPLE_PIECES = 750  # more than these say little more
 MAX_READINGS = 120_000  # beyond these, pieces are drawn evenly from all the strings
-PARKED = 0.05  # of the floor: robots that stay within this have only their sensors' noise
 DOMINANT = 0.45  # a recording with more than this share of its behaviour is spread over the folds
 
 
@@ -51,7 +50,7 @@ def cut(
 
     load = np.bincount(behaviour, (end - start) * weights[example])
     if (end - start).sum() > MAX_READINGS:
-        chance = np.minimum(1, _level(load) / load)[behaviour]
+        chance = np.minimum(1, _level(1.0 * load) / load)[behaviour]
         kept = random.random(len(example)) < chance * weights[example]
         kept[np.unique(behaviour, return_index=True)[1]] = True
         weight /= weights[example]
@@ -63,29 +62,17 @@ def cut(
     return Pieces(pieces, example, behaviours[example], fold[order], end - start, weight[order], whole[order])
 
 
-def parked_elsewhere(pieces: Pieces) -> Pieces:
-    """Robots that were seen parked in a few places might have parked anywhere, so some are moved.
-
-    The more windows their behaviour has, the fewer: its places may then be what defines it.
-    """
-    random, points = np.random.default_rng(0), np.concatenate(pieces.strings)
-    starts = np.cumsum(pieces.length) - pieces.length
-    extent = (np.maximum.reduceat(points, starts) - np.minimum.reduceat(points, starts)).max(axis=(1, 2))
-    windows = np.bincount(pieces.behaviour[np.unique(pieces.example, return_index=True)[1]])
-    chosen = random.random(len(starts)) * (1 + windows[pieces.behaviour]) < 1
-    strings = list(pieces.strings)
-    for index in np.flatnonzero(chosen & (extent < PARKED * np.ptp(points[starts], axis=(0, 1)).max())):
-        strings[index] = strings[index] - strings[index][0] + points[random.integers(len(points))]
-    return replace(pieces, strings=strings)
-
-
 def _cut(
     which: Ints, lengths: Ints, span: tuple[int, int], random: np.random.Generator
 ) -> tuple[Ints, Ints, Ints]:
     """The strings are laid end to end, and cut at their ends and at random: each piece's string and ends."""
     ends = np.cumsum(lengths[which])
     starts, total = ends - lengths[which], int(lengths[which].sum())
-    cuts = np.exp(random.uniform(*np.log(span), total // span[0] + 1)).astype(np.intp).cumsum()
+    cuts = (
+        np.exp(random.uniform(np.log(span[0]), np.log(span[1]), total // span[0] + 1))
+        .astype(np.intp)
+        .cumsum()
+    )
     cuts = cuts[cuts < total]
     within = ends.searchsorted(cuts, "right")
     cuts = cuts[np.minimum(cuts - starts[within], ends[within] - cuts) >= span[0] // 2]  # no slivers

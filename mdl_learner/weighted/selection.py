@@ -78,8 +78,8 @@ def _weigh(candidates: Sequence[Candidate], pieces: Pieces, weights: Floats) -> 
     found *= factor
     used = np.flatnonzero(found[count:])
     surprise = -np.log2(chances[np.arange(len(chances)), pieces.behaviour] + 1e-30)
-    label_bits = np.bincount(pieces.behaviour, weights * surprise)
-    kept, rates = [candidates[index] for index in used], RATE_SCALE * found[:count]
+    label_bits = np.bincount(pieces.behaviour, weights * surprise).astype(float)
+    kept, rates = [candidates[index] for index in used.tolist()], RATE_SCALE * found[:count]
     windows = np.unique(pieces.example, return_index=True)[1]  # how often each was cut is mere chance
     priors = _rarity(pieces.behaviour[windows], np.sign(weights[windows]))
     return Selection(kept, found[count:][used], rates, priors, label_bits, []), chances

@@ -88,6 +88,20 @@ def test_robots_that_were_seen_parked_once_are_recognised_wherever_they_park():
     assert {answer.behaviour for answer in answers} == {"standing_still"}
 
 
+def test_one_window_of_each_behaviour_teaches_its_mirror_images_and_other_speeds(taught, fresh):
+    assert evaluate(learn(taught[::5], ROOM), fresh).accuracy >= 0.7
+
+
+def test_one_window_each_still_tells_clockwise_from_anticlockwise(taught):
+    track = taught[5].positions
+    windows = [
+        replace(taught[5], label=name, recording=name, positions=track[::way])
+        for name, way in (("a", 1), ("b", -1))
+    ]
+    answers = classify(learn(windows, ROOM), [track[50:150], track[150:50:-1]])
+    assert [answer.behaviour for answer in answers] == ["a", "b"]
+
+
 def test_sentences_and_reasons_use_the_same_words_and_true_shares(model, taught, fresh):
     pattern = (
         r"\w+( robot)? (is|has been) up to ([\d.]+) m from (the other|ada|bob)( at its (\w+) in 6 s)?: (\d+)%"
