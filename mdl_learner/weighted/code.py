@@ -38,9 +38,7 @@ class WeightedCoder:
         self.memory, self._source = source.memory, source
         lasts = float(np.clip(bout, *BOUTS))
         self._in_stream = np.float32(discount(STREAM_READINGS) * BOUTS[1] / lasts)
-        self._ending = np.float32(
-            discount(lasts)
-        )  # what a final state weighs at each reading, beside its arcs
+        self._ending = np.float32(discount(lasts))  # of a final weight at each reading, beside the arcs
         self._members = np.concatenate(concepts)
         self._sizes = np.array([len(members) for members in concepts])
         self._rates = np.array([product.rate for product in products], np.float32)
@@ -78,7 +76,7 @@ class WeightedCoder:
     def _chunks(
         self, batch: Sequence[String], first: int = 0
     ) -> Iterator[tuple[Timeline, dict[str, Ints], Ints]]:
-        """A batch's symbols, and which readings are new. Only a string that is alone comes in several chunks."""
+        """A batch's symbols, and which readings are new. Only a lone string comes in several chunks."""
         for start in range(first, len(batch[0]), CHUNK):
             known = min(start, self.memory)
             parts = [string[start - known : start + CHUNK] for string in batch]

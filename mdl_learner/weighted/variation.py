@@ -11,9 +11,7 @@ import numpy as np
 from mdl_learner.measures.source import Floats
 from mdl_learner.weighted.pieces import Pieces
 
-VARIED = (
-    0.7  # of the pieces, at most; the rest can still tell clockwise from anticlockwise, or dock from door
-)
+VARIED = 0.7  # of the pieces, at most; the rest can still tell clockwise from anticlockwise
 FEW = 3  # windows at which half as many are varied; at ten, hardly any are
 PACE = 0.3  # by how much, in its logarithm, the speed may differ another time
 SIZE = 0.2  # and the size of the figure

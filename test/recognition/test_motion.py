@@ -89,7 +89,7 @@ def test_robots_that_were_seen_parked_once_are_recognised_wherever_they_park():
 
 
 def test_one_window_of_each_behaviour_teaches_its_mirror_images_and_other_speeds(taught, fresh):
-    assert evaluate(learn(taught[::5], ROOM), fresh).accuracy >= 0.7
+    assert np.mean([evaluate(learn(taught[n::5], ROOM), fresh).accuracy for n in range(3)]) >= 0.7
 
 
 def test_one_window_each_still_tells_clockwise_from_anticlockwise(taught):
