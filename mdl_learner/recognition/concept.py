@@ -34,7 +34,7 @@ class Prototype(NamedTuple):
 @dataclass(frozen=True)
 class Reason:
     text: str
-    count: int  # readings
+    count: int  # readings, on average over the robots that it is about
     bits: float  # saved against the rival
 
 

@@ -64,7 +64,7 @@ def reasons(source: Source, differences: Sequence[Machine], string: String) -> I
         saved = counts * machine.bits * (1 if machine.structure.final else discount(len(string)))
         if saved.any():
             cells = _cells(box := _best_box(source, machine.structure, saved * np.sign(saved.sum())))
-            readings = min(len(string), int(counts[cells].sum()))
+            readings = round(counts[cells].sum() / len(source.roles[machine.role]))
             yield Reason(_say(source, machine, box), readings, float(saved[cells].sum()))
 
 
