@@ -22,6 +22,7 @@ from lab_common.node import STREAM, Polled
 BEST_EFFORT = QoSProfile(depth=STREAM.depth, reliability=ReliabilityPolicy.BEST_EFFORT)
 SAMPLED = QoSProfile(depth=64, reliability=ReliabilityPolicy.BEST_EFFORT)
 REPAIR_SECONDS = 5.0  # within which a reliable publisher makes up for a lost message
+COMPANION_SECONDS = 10.0  # to wait for a lost companion: three tries at repair, which come 3 s apart
 
 Taken = tuple[Any, dict[str, Any]]  # a message, and the middleware's information on it
 
@@ -121,7 +122,7 @@ class Inbox:
             self._node.create_subscription(kind, name, wake, SAMPLED, callback_group=Polled())
         )
 
-    def deliver(self, patience: float = REPAIR_SECONDS) -> float:
+    def deliver(self, patience: float = COMPANION_SECONDS) -> float:
         """Hand over all that has arrived, unless it waits for a companion. Returns the time reached."""
         now = time.time()
         queues = [topic.take_all() for topic in self._topics]
