@@ -49,6 +49,8 @@ def test_attempts_are_judged_as_in_the_grid_from_one_frame_each_while_the_camera
     world, rig, camera, table = set_up()
     world.start()
     rng, taken, frames = Random(0), picks(rig), camera.frames
+    levels = set()
+    rig.on_step = lambda: levels.add(tracker_health(world).level)
     for _ in range(12):
         board = world.board
         move = rng.choice(sorted(GridWorld(board).legal_moves()))
@@ -57,6 +59,7 @@ def test_attempts_are_judged_as_in_the_grid_from_one_frame_each_while_the_camera
         assert world.board == board.moved(move)
     assert (len(taken), table.crashes) == (12, [])  # what was hidden was remembered, not dug out
     assert camera.frames - frames <= 14
+    assert levels == {Level.OK}
 
 
 def test_a_piece_that_lands_behind_a_stack_is_seen_before_its_verdict():

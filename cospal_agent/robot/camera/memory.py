@@ -37,6 +37,7 @@ class CameraMemory(Perception):
         self._place: tuple[float, float, float] | None = None  # the camera's, when it was last known
         self._known: dict[str, Seen] = {}  # replaced, never changed: callers keep what they were given
         self._held: str | None = None
+        self._moving: str | None = None  # from its grasp until it is first looked for
         self._dropped: dict[str, Column] = {}  # where pieces were let go that have not been seen since
         self._fresh_from = -math.inf  # frames before this time show the board as it no longer is
         self._glanced = time.monotonic()
@@ -60,7 +61,7 @@ class CameraMemory(Perception):
 
     def at_rest(self, check: Check) -> Pieces:
         since = self._await(self._fresh_from, check).stamp
-        looks = 1
+        looks, self._moving = 1, None
         while True:
             with self._lock:
                 view = self._view
@@ -82,6 +83,8 @@ class CameraMemory(Perception):
 
     def health(self) -> Health:
         health, view = super().health(), self._view
+        if self._moving and health.level != Level.ERROR:  # the arm hides things, as it must
+            return Health(health.name, Level.OK, f"will look for {self._moving} next", health.values)
         troubles = [found.trouble for name, found in view.pieces.items() if name != self._held]
         if health.level == Level.OK and (trouble := view.trouble or max(troubles, default="")):
             return Health(health.name, Level.WARN, trouble, health.values)
@@ -98,7 +101,7 @@ class CameraMemory(Perception):
 
     def picked_up(self, name: str) -> None:
         with self._lock:
-            self._held = name
+            self._held = self._moving = name
             self._known = {other: seen for other, seen in self._known.items() if other != name}
 
     def released(self, name: str, column: Column | None = None) -> None:
