@@ -1,6 +1,6 @@
 """How fast the agent learns the sorter's rules, scored over every move of 20 boards that it never saw.
 
-    python -m benchmarks.exploration [paper] [plain] [sorters] [noise] [timing] [--seeds N] [--worlds NAME ...]
+    python -m benchmarks.exploration [paper] [plain] [sorters] [noise] [timing] [--seeds N] [--worlds W ...]
 
 With 10 seeds, `paper` and `plain` take about 2 minutes each, `sorters` 4, `noise` 1 and `timing` half of one.
 """

@@ -1,4 +1,4 @@
-"""The agent as the package exports it: for a `Game`, and also for a `World`, the sorter's own kind of game."""
+"""The agent as the package exports it: for a `Game`, and also for a `World`, the sorter's kind of game."""
 
 from pathlib import Path
 from typing import Any

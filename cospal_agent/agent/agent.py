@@ -70,7 +70,7 @@ class Agent:
         return self._learner.reports.noisy
 
     def step(self) -> Trial:
-        """One attempt, perhaps after a reshuffle. If the game raises before its report, nothing is learned."""
+        """One attempt, perhaps after a reshuffle. If the game raises instead, nothing is learned."""
         if self._attempts_on_deal >= RESHUFFLE_SPACING and self._strategy.wants_reshuffle(
             self._attempts_on_deal
         ):

@@ -85,7 +85,8 @@ class Theory:
         if fault := self.signature.fault(action, state):
             return fault
         objections = [_objections(rule, state, action[1:]) for rule in self.rules if rule.action == action[0]]
-        return ", and ".join(min(objections, key=len, default=["no rule has been learned yet"]))
+        nearest = min(objections, key=len, default=["no rule has been learned yet"])
+        return ", and ".join(nearest)
 
     def sentences(self) -> list[str]:
         """The rules in plain English."""

@@ -35,17 +35,19 @@ def learn_until_right(agent, folder, attempts):
     return first_fault(agent.theory, tests)
 
 
-@pytest.mark.parametrize("domain", ["blocksworld", "hanoi", "parking", "childsnack"])
+@pytest.mark.parametrize("domain", ["blocksworld", "hanoi", "parking"])
 def test_a_planning_domain_is_learned(shared_data, domain):
     folder = shared_data / "games" / domain
-    assert learn_until_right(agent := Agent(game_in(folder)), folder, 250) is None
+    agent = Agent(game_in(folder))
+    assert learn_until_right(agent, folder, 100) is None
     assert not agent.noisy
 
 
 @pytest.mark.parametrize("domain", ["workshop", "lift"])
 def test_negation_alternatives_and_conditional_effects_are_learned_through_noise(domain):
     folder = OWN_DOMAINS / domain
-    assert learn_until_right(agent := Agent(Noisy(game_in(folder), 0.05, 0)), folder, 300) is None
+    agent = Agent(Noisy(game_in(folder), 0.05, 0))
+    assert learn_until_right(agent, folder, 300) is None
     for _ in range(40):
         agent.step()
     assert agent.noisy

@@ -10,8 +10,8 @@ from cospal_agent.agent.learning.describing import Batch
 from cospal_agent.agent.learning.doubt import Doubt
 from cospal_agent.agent.learning.effects import Change, EffectSearch, Transition
 from cospal_agent.agent.learning.guessing import FirstGuess
-from cospal_agent.agent.learning.language import Language, focus
-from cospal_agent.agent.learning.literals import Writer
+from cospal_agent.agent.learning.language import Language
+from cospal_agent.agent.learning.literals import Writer, focus
 from cospal_agent.agent.learning.vocabulary import Vocabulary
 from cospal_agent.agent.rules import Rule
 from cospal_agent.agent.schemas import Effect
@@ -44,11 +44,13 @@ class ActionModel:
         self._precedents: Mapping[str, list[bool]] = {}
         self._edition = 0
         self.revision = 0  # counts the changes that bear on doubt
-        self._forget_doubts()
+        self._doubt: Doubt | None = None
+        self._condition_doubts: list[tuple[int, Doubt]] | None = None
+        self._certainties: dict[bytes, float] = {}  # by description
 
     def prepare(self, refocus: bool = False) -> None:
         """Bring the language up to date with the vocabulary and, if asked, with the variables in use."""
-        refocus &= self.concept.positives.sum() >= SETTLED
+        refocus = refocus and self.concept.positives.sum() >= SETTLED
         if self._edition == self._vocabulary.edition and not refocus:
             return
         used = [literal for rule in self.rules for literal in rule.literals]
@@ -100,7 +102,7 @@ class ActionModel:
         self.write_rules()
 
     def write_rules(self) -> None:
-        """A clause also keeps each likely literal, and each of the widest clause, that no success has lacked."""
+        """A clause also keeps the likely literals, and the widest clause's, that its successes all had."""
         concept, positive = self.concept, self.concept.positives > self.concept.negatives
         self.clauses = []
         for clause in concept.clauses:
@@ -117,15 +119,14 @@ class ActionModel:
     def revise_effects(self, predicates: Iterable[str]) -> set[str]:
         """Learn anew what the action does to these predicates. Gives those with changes left unexplained."""
         self.prepare()
-        search, unexplained = (
-            EffectSearch(self._vocabulary, self.language, list(self.transitions), self._rng),
-            set(),
-        )
+        search = EffectSearch(self._vocabulary, self.language, list(self.transitions), self._rng)
+        unexplained = set()
         for predicate in predicates:
             changes, complete = search.explain(predicate)
             self._changes[predicate] = changes
             self.effects[predicate] = tuple(e for c in changes for e in c.effects(self._signature, self.name))
-            unexplained |= set() if complete else {predicate}
+            if not complete:
+                unexplained.add(predicate)
         self._set_prices()
         return unexplained
 
@@ -165,10 +166,8 @@ class ActionModel:
     @property
     def doubt(self) -> Doubt | FirstGuess:
         """About legality."""
-        if self._doubt is None:
-            self._doubt = (
-                Doubt(self.concept, self.clauses, self.language, self._rng) if self.clauses else None
-            )
+        if self._doubt is None and self.clauses:
+            self._doubt = Doubt(self.concept, self.clauses, self.language, self._rng)
         return self._doubt or self._guess
 
     def certainty(self, descriptions: np.ndarray) -> np.ndarray:
@@ -202,9 +201,7 @@ class ActionModel:
 
     def _forget_doubts(self) -> None:
         self.revision += 1
-        self._doubt: Doubt | None = None
-        self._condition_doubts: list[tuple[int, Doubt]] | None = None
-        self._certainties: dict[bytes, float] = {}
+        self._doubt, self._condition_doubts, self._certainties = None, None, {}
 
     def _set_prices(self) -> None:
         changes = (change for changes in self._changes.values() for change in changes)

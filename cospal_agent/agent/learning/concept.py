@@ -1,10 +1,10 @@
-"""Examples described by literals, and the shortest clauses found that tell the positive ones from the rest."""
+"""Examples described by literals, and the shortest clauses found that single out the positive ones."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from cospal_agent.agent.learning.language import NEVER
+from cospal_agent.agent.learning.pricing import NEVER
 from cospal_agent.ilp.covering import Covering
 from cospal_agent.ilp.search import Criteria, Draft
 from cospal_agent.ilp.table import Table

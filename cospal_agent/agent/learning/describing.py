@@ -17,7 +17,7 @@ ABSENT = 1  # the code of a constant that the states do not have
 
 
 class Batch:
-    """States with their things coded as numbers. Facts that differ between them gain the state as a column."""
+    """States with their things coded as numbers. Facts that vary gain the state as a column."""
 
     def __init__(self, states: Sequence[State]) -> None:
         self.states = states

@@ -3,7 +3,7 @@
 Clauses can be wrong about an action in two ways. A clause may have the wrong literals, which a committee of
 its variants reveals. Or a whole clause or exception may be missing, which is the likelier, the fewer bits it
 takes to tell the action from the like actions that have been tried. However many bits that is, an action
-close to a clause stays in doubt until one of its kind has been tried.
+close to a clause stays in doubt until one of its kind, and a few with its links, have been tried.
 """
 
 import math
@@ -12,23 +12,30 @@ from functools import cached_property
 import numpy as np
 
 from cospal_agent.agent.learning.concept import Clause, Concept, column_keys, needed, set_covers
-from cospal_agent.agent.learning.language import PLAIN_BITS, Language, is_identity
+from cospal_agent.agent.learning.language import Language
+from cospal_agent.agent.learning.literals import is_identity
+from cospal_agent.agent.learning.pricing import PLAIN_BITS
 
 COMMITTEE = 48
 REUSE_BITS = 1.0  # for a literal that another clause has
+PLAINNESS_BITS = 3.0  # more for a literal that is not plain; halved by each such that the clauses have
+EXCESS_BITS = 1.5  # more for each doubling of plain literals beyond the few that a rule usually needs
 LIKELY_BITS = 2.0  # a dearer literal is drawn too seldom for a committee to measure
-OVERLOOK = 0.5
+OVERLOOKED_BITS = 0.5  # more for such a literal, since nothing has called for it so far
+LEAST_BITS = 0.3  # what a literal costs a member, however lucky its draw
+SLIP_BITS = 2.0  # a member ignores a failure 2^this times as often as reports are wrong
 CONDITION_LENGTH = 3  # literals that a missing clause or exception adds to a known clause
 CONDITION_LITERALS = 200  # the cheapest, from which they are taken
 MISSING_BITS = 4.0  # the price of supposing that anything is missing
 DROP_BITS = 1.5  # for each literal of the nearest clause that a missing clause would do without
-LINK_BITS = 3.0  # off the price of a relation between two things: exceptions tend to hinge on one
+LINK_BITS = 3.0  # off the price of a link: exceptions tend to hinge on one
 SHARPNESS = 1.5  # above 1, one cheap condition counts for more than many dear ones
-UNLINKED_BITS, UNLINKED_DROP_BITS = 5.5, 0.7  # the same, for links that no like action has had
-TRY_BITS, TIE = 1.2, 0.2  # more for each that has, and this share of the bits of a missing clause
+# Whatever a missing clause would cost, certainty has two ceilings. Each rises with the literals dropped.
+UNTRIED_BITS, UNTRIED_DROP_BITS = 9.0, 2.0  # for an action of a kind that was never tried
+UNLINKED_BITS, UNLINKED_DROP_BITS = 5.5, 0.7  # for an action with links that no rival has had
 LINKED_BITS, MAX_LINKS = 2.0, 2  # less for each of those links
-UNTRIED_BITS, UNTRIED_DROP_BITS = 9.0, 2.0  # the most certainty about an untried kind; more for each miss
-PLAINNESS_BITS = 3.0  # more for a literal that is not plain; halved by each such that the clauses have
+TRY_BITS = 1.2  # more for each rival that did have them
+COST_SHARE = 0.2  # of the missing clause's cost is added, to choose between such actions
 _UNUSABLE = np.float32(1000)
 
 
@@ -46,7 +53,7 @@ class Doubt:
         likely = [row for row in self._used if concept.bits[row] == PLAIN_BITS]
         room = len(language.types) + 1
         if len(likely) > room:  # few rules need so many, so each is less likely
-            bits[likely] += 1.5 * math.log2(len(likely) / room)
+            bits[likely] += EXCESS_BITS * math.log2(len(likely) / room)
         self._prices = bits.copy()
         self._prices[self._used] = np.minimum(bits[self._used], REUSE_BITS)
         self._is_link = language.links
@@ -90,10 +97,14 @@ class Doubt:
             rows, excludes = needed(rows, ~concept.truth[rows][:, ~covered & negative])
             jittered = price[rows] + self._rng.logistic(0, 1 / np.log(2), (COMMITTEE, len(rows)))
             likely = price[rows] <= LIKELY_BITS
-            slip = np.exp2(2 - concept.error_bits * concept.negatives[~covered & negative])
+            slip = np.exp2(SLIP_BITS - concept.error_bits * concept.negatives[~covered & negative])
             ignored = self._rng.random((COMMITTEE, len(slip))) < slip
-            variants = set_covers(np.maximum(jittered, 0) + 0.3, excludes, (jittered < 0) & likely, ignored)
-            committee.append((rows, variants.astype(np.float32), np.exp2(-price[rows] - OVERLOOK) * ~likely))
+            variants = set_covers(
+                np.maximum(jittered, 0) + LEAST_BITS, excludes, (jittered < 0) & likely, ignored
+            )
+            committee.append(
+                (rows, variants.astype(np.float32), np.exp2(-price[rows] - OVERLOOKED_BITS) * ~likely)
+            )
         return committee
 
     def _missing(self, descriptions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -124,13 +135,13 @@ class Doubt:
         bits += MISSING_BITS + DROP_BITS * dropped
         bits = np.minimum(bits, np.where(allowed | rivals.any(axis=1), _UNUSABLE, 1 + needless))
         bits = np.minimum(
-            bits, self._unlinked(descriptions, rivals) + UNLINKED_DROP_BITS * dropped + TIE * bits
+            bits, self._unlinked(descriptions, rivals) + UNLINKED_DROP_BITS * dropped + COST_SHARE * bits
         )
         untried = UNTRIED_BITS + UNTRIED_DROP_BITS * dropped
         return allowed, np.where(self._untried(descriptions), np.minimum(bits, untried), bits)
 
     def _unlinked(self, descriptions: np.ndarray, rivals: np.ndarray) -> np.ndarray:
-        """The most certainty about an action with links, given how few of its rivals have just those links."""
+        """The ceiling for an action with links, given how few of its rivals have just those links."""
         codes = 1 << np.arange(len(self.links))
         mine, theirs = codes @ descriptions[self.links], codes @ self._concept.truth[self.links]
         tries = ((mine[:, None] == theirs) & (rivals != 0)).sum(axis=1)

@@ -5,7 +5,7 @@ all things. Where the atom alone would predict too much, its condition is learne
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from itertools import chain, product
 from numbers import Number
 from typing import NamedTuple
@@ -202,9 +202,7 @@ class EffectSearch:
                 return []
         return instances
 
-    def _options(
-        self, term: Variable | Constant | None, number: int, state: State
-    ) -> "Sequence[Hashable] | dict":
+    def _options(self, term: Variable | Constant | None, number: int, state: State) -> Collection[Hashable]:
         if isinstance(term, Constant):
             return [term.value]
         assert term

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from cospal_agent.agent.learning.concept import Concept, column_keys
-from cospal_agent.agent.learning.language import TEST_BITS, Language
+from cospal_agent.agent.learning.language import Language
+from cospal_agent.agent.learning.pricing import TEST_BITS
 from cospal_agent.ilp.bias import EQUALS
 
 LITERALS = 120  # the likeliest, of which the unknown rule is taken to consist
@@ -21,13 +22,11 @@ DISTINCT_BITS = -1.5  # the price of "these two arguments differ": a success wit
 SLIP_BITS = 16  # a failure is never more certain than this
 BEST_BITS = 0.8  # the certainty of the likeliest action seen
 REST = 0.5  # the weight of each other failure, since they say much the same
-STEEPNESS = (
-    0.35  # how much of the bits of its false literals count against an action: many exclude each other
-)
+# The weights of the literals that an action lacks. Plain ones count little, since many exclude each other.
+PLAIN_WEIGHT, OTHER_WEIGHT = 0.35, 2.0
 OUTDONE_BITS = 1.3  # against an action, for each fact that it lacks and that could be had with all of its own
-MAX_FULLEST = 200
-OTHER = 2.0
-GUIDES = 24
+MAX_FULLEST = 200  # sets of plain facts that no other outdoes, which are remembered
+GUIDES = 24  # the likeliest literals, which steer the draw of actions
 
 
 class FirstGuess:
@@ -53,7 +52,7 @@ class FirstGuess:
         self._rows = np.argsort(bits, kind="stable")[:LITERALS]
         self._chance = (1 / (1 + np.exp2(bits[self._rows]))).astype(np.float32)
         self._lacking_bits = -np.log2(1 - self._chance) * np.where(
-            np.isin(self._rows, likely), STEEPNESS, OTHER
+            np.isin(self._rows, likely), PLAIN_WEIGHT, OTHER_WEIGHT
         )
         self._likely, self._fullest = likely, np.zeros((0, len(likely)), bool)
         self._least = np.inf  # the fewest bits that any action has had before its failures were counted
@@ -63,7 +62,7 @@ class FirstGuess:
         return self._rows[GUIDES : GUIDES + count].tolist()
 
     def certainty(self, descriptions: np.ndarray) -> np.ndarray:
-        """The unknown rule holds if it lacks each literal that is false, and yet accounts for the failures."""
+        """The unknown rule holds if it lacks each literal that is false, yet accounts for the failures."""
         holds = np.vstack([descriptions[self._rows].T, np.ones(len(self._rows), bool)])  # the last: any rule
         lacking = ~holds[:-1] @ self._lacking_bits
         self._least = min(self._least, lacking.min())

@@ -150,3 +150,33 @@ def _in_order(calls: Iterable[Call]) -> list[Call]:
 
 def _reading_order(call: Call) -> tuple[int, int]:
     return max(arguments_of(call), default=-1), len(list(call.derivation()))
+
+
+def focus(calls: Iterable[Call]) -> frozenset[Call]:
+    """The look-ups that these calls make."""
+    steps = (step for call in calls for step in call.derivation())
+    return frozenset(step for step in steps if None in step.args and not step.choice)
+
+
+def is_step(variable: Variable) -> bool:
+    return variable.call is not None and [given.type for given in variable.call.inputs] == [variable.type]
+
+
+def is_plain(call: Call) -> bool:
+    """Whether the call speaks of the action's own arguments, and of nothing else."""
+    return all(isinstance(arg, Variable) and not arg.call for arg in call.args)
+
+
+def is_identity(link: Call) -> bool:
+    """Whether the link says that the two things are one, which makes any other link between them idle."""
+    return link.name == EQUALS and not any(
+        v.call for side in link.inputs if side.call for v in side.call.inputs if not is_step(v)
+    )
+
+
+def is_link(call: Call) -> bool:
+    """Whether the call relates two things that were looked up, each from other arguments."""
+    sources = [variable.call for variable in call.inputs if variable.call and not is_step(variable)]
+    if len(sources) != 2 or len(call.args) != 2 or call.name == BEYOND:
+        return False
+    return arguments_of(sources[0]).isdisjoint(arguments_of(sources[1]))

@@ -42,6 +42,12 @@ class Vocabulary:
                 signs = "".join("+" if place in inputs else "-" for place in range(len(types)))
                 yield Mode(name, signs, types, inputs in self.signature.keys.get(name, ()))
 
+    def lookups(self) -> set[tuple[str, tuple[int, ...]]]:
+        """The predicates and input places that have at most one answer."""
+        return {
+            (mode.name, mode.places("+")) for mode in self.modes() if mode.determinate and "-" in mode.signs
+        }
+
     def constants(self, type_: str, mode: Mode | None = None, place: int = 0) -> Sequence[Hashable]:
         """The things that may stand in a place of a mode or, with no mode, be compared with a variable."""
         if self._declared:

@@ -112,7 +112,7 @@ class Curious:
         for choice in self._ranking.elsewhere(Batch([path.end for path in paths])) if paths else ():
             way = paths[choice.state]
             options.append((choice.certainty + math.log2(1 + len(way.steps)), way, choice))
-        if paths and not paths[0].visits and not self._all_known():
+        if paths and not paths[0].visits and not self._deals_differ and not self._all_known():
             options.append((ROAMING_BITS, paths[0], None))
         bits, path, goal = min(options, key=lambda option: option[0])
         self._since_looking, self._stale = 0, min(bits, here) > STALE_BITS

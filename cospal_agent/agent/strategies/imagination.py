@@ -74,7 +74,7 @@ def _outline(before: State, action: Action, after: State) -> tuple:
 def _varied(actions: Sequence[Action], rng: np.random.Generator) -> list[Action]:
     """A few at random, as evenly as can be from each name."""
     taken: Counter[str] = Counter()
-    turns = []
+    turns: list[tuple[int, int, Action]] = []
     for number in rng.permutation(len(actions)).tolist():
         taken[actions[number][0]] += 1
         turns.append((taken[actions[number][0]], len(turns), actions[number]))

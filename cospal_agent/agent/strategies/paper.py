@@ -38,7 +38,7 @@ class Passive:
         """Outcomes reach these strategies through the theory alone."""
 
     def _any(self, options: Sequence[T]) -> T:
-        return options[self._rng.integers(len(options))]
+        return options[int(self._rng.integers(len(options)))]
 
 
 class Bootstrap(Passive):

@@ -50,9 +50,10 @@ class Sampler:
 
     def draw(self, batch: Batch, count: int) -> np.ndarray:
         """Up to `count` bindings in the batch's states, which have the same objects."""
-        bindings = np.zeros((1 + len(self._types), len(batch.states)), np.intp)
+        bindings: np.ndarray = np.zeros((1 + len(self._types), len(batch.states)), np.intp)
         bindings[0] = np.arange(len(batch.states))
-        tallies, judged = np.zeros((len(self._weights), len(batch.states)), np.float32), -1
+        tallies: np.ndarray = np.zeros((len(self._weights), len(batch.states)), np.float32)
+        judged = -1
         for filled in range(len(self._order) + 1):
             place = self._order[filled] if filled < len(self._order) else None
             values = batch.code(() if place is None else batch.states[0].objects[self._types[place]])
@@ -64,7 +65,7 @@ class Sampler:
                 bindings, tallies = bindings[:, kept], tallies[:, kept]
             if place is not None:
                 times = bindings.shape[1]
-                bindings, tallies = (array.repeat(len(values), axis=1) for array in (bindings, tallies))
+                bindings, tallies = bindings.repeat(len(values), axis=1), tallies.repeat(len(values), axis=1)
                 bindings[1 + place] = np.tile(values, times)
         return bindings
 

@@ -8,7 +8,7 @@
 :- modeb(1, hole_at(-entity, +x, +y)).
 
 % Only the effects of leaving a hole need to know where a filled hole is.
-:- surcharge(hole_at/3, 2).
+:- surcharge(hole_at/3, 4).
 
 :- english(turnable(E, O), "E can be turned to O", "E cannot be turned to O").
 :- english(hole_at(E, X, Y), "E is the hole at (X, Y)", "E is not the hole at (X, Y)").
