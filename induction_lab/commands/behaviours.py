@@ -102,8 +102,9 @@ def classify(
     as_json: JsonOption = False,
 ) -> None:
     """Name the behaviour of each window: the concept that describes it in the fewest bits."""
+    from lab_common.text import printable
     from mdl_learner import recognition
-    from mdl_learner.recognition.text import explanation_text, printable
+    from mdl_learner.recognition.text import explanation_text
 
     model = recognition.Model.load(model_file)
     windows = read_for(model, data, reading).windows
@@ -198,8 +199,7 @@ def show(
 ) -> None:
     """Say what sets each behaviour apart, list its prototypes, and draw its automata."""
     from mdl_learner import recognition
-    from mdl_learner.recognition.storage import model_json
-    from mdl_learner.recognition.text import ARCS, model_text
+    from mdl_learner.recognition.text import ARCS, model_json, model_text
 
     check_outputs((output, DRAWING))
     model = recognition.Model.load(model_file)
@@ -214,9 +214,7 @@ def show(
     elif drawing is Drawing.DOT:
         text = recognition.to_dot(model, names, arcs or ARCS)
     elif drawing is Drawing.SVG:
-        from induction_lab.reports.learning import model_svg
-
-        text = model_svg(model, names, arcs)
+        text = model.to_svg(names, arcs)
     else:
         text = model_text(model, names, prototypes, arcs)
     if output:

@@ -26,10 +26,9 @@ class AutomataPictures:
 
 
 def _svg(path: Path, expected: str, behaviour: str) -> str:
-    from induction_lab.reports.learning import model_svg
     from mdl_learner.live.learning import digest
     from mdl_learner.recognition import Model
 
     if not path.exists() or digest(model := Model.load(path)) != expected:
         raise InputError(f"the model that is in use is not the file {path} on the page's machine")
-    return model_svg(model, [model.find(behaviour)])
+    return model.to_svg([model.find(behaviour)])

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from induction_lab.reports.colours import INK, MUTED, RULE
+from lab_common.pictures.colours import INK, MUTED, RULE
 
 _STYLE = {
     "svg.fonttype": "none",

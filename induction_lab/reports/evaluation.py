@@ -9,10 +9,10 @@ from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from induction_lab.reports.charts import chart, to_svg
-from induction_lab.reports.colours import colour
 from induction_lab.reports.strings import Spelling, spell
 from induction_lab.reports.templates import render
 from lab_common.outputs import REPORT, write_output
+from lab_common.pictures.colours import colour
 from lab_common.room import Room
 from mdl_learner.recognition import Evaluation, Explanation, Outcome
 from mdl_learner.recordings import RATE, Alphabet, Window

@@ -12,13 +12,13 @@ from cospal_agent.agent.rules import Rule
 from cospal_agent.exploration import Exploration
 from cospal_agent.games.choice import title
 from induction_lab.reports.charts import chart, to_svg
-from induction_lab.reports.colours import FLOOR, MUTED, WHITE, colour, tint
-from induction_lab.reports.diagram import Edge, Node, draw_diagram
-from induction_lab.reports.drawing import Drawing
 from induction_lab.reports.sorter_board import draw_layers, kind_colours
 from induction_lab.reports.templates import render
-from induction_lab.reports.text import shorten
 from lab_common.outputs import REPORT, write_output
+from lab_common.pictures.colours import FLOOR, MUTED, WHITE, colour, tint
+from lab_common.pictures.diagram import Edge, Node, draw_diagram
+from lab_common.pictures.drawing import Drawing
+from lab_common.text import shorten
 
 MAX_GRAPHS = 12  # for one strategy; further clauses are given as text
 PAPER_ACCURACY = {"bootstrap": 0.9957, "passive": 0.9928}

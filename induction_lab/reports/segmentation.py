@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from induction_lab.reports.colours import colour
 from induction_lab.reports.templates import render
 from induction_lab.reports.text import clock, duration
 from induction_lab.reports.timeline import NOTHING, SLOTS, Stretch, Track, readings_each, rows
 from lab_common.outputs import REPORT, write_output
+from lab_common.pictures.colours import colour
 from mdl_learner.recognition import Segment
 from mdl_learner.recordings import UNKNOWN, DataSet, behaviour_key
 from mdl_learner.recordings.dataset import seconds_into

@@ -4,8 +4,8 @@ import cmath
 import math
 
 from cospal_agent.games.sorter.board import ORIENTATIONS, Board, Hole, Piece
-from induction_lab.reports.colours import FLOOR, INK, MUTED, RULE, WHITE, colour
-from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, polygon
+from lab_common.pictures.colours import FLOOR, INK, MUTED, RULE, WHITE, colour
+from lab_common.pictures.drawing import Drawing, Shape, Text, box, circle, polygon
 
 _CELL = 30
 _AXIS = 20  # room for the numbers of the cells

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from induction_lab.reports.drawing import Drawing
-from induction_lab.reports.floor import draw_paths, draw_tracks
+from lab_common.pictures.drawing import Drawing
 from lab_common.room import Room
+from mdl_learner.pictures.floor import draw_paths, draw_tracks
 from mdl_learner.recognition import Prototype, symbol_name
 from mdl_learner.recognition.stays import runs_of
 from mdl_learner.recordings import Alphabet, Window

@@ -1,25 +1,8 @@
-"""Names and numbers as a reader sees them."""
+"""Numbers as a reader sees them."""
 
 import math
-import unicodedata
 
-from mdl_learner.recognition.text import printable
 from mdl_learner.recordings import RATE
-
-
-def columns(text: str) -> int:
-    """The width in Latin letters: Chinese, Japanese and Korean characters take two."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in printable(text))
-
-
-def shorten(text: str, most: int = 40) -> str:
-    """At most about `most` columns. Both ends are kept, since long names often differ only at the end."""
-    if len(text) <= most and columns(text) <= most:
-        return text
-    keep = min(len(text), most) // 2
-    while keep > 1 and columns(text[:keep] + text[-keep:]) >= most:
-        keep -= 1
-    return f"{text[:keep]}…{text[-keep:]}"
 
 
 def percent(share: float) -> str:

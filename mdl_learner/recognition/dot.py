@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from lab_common.text import printable
 from mdl_learner.recognition.graph import Graph
 from mdl_learner.recognition.model import Model
-from mdl_learner.recognition.text import printable
 
 
 def to_dot(model: Model, names: Sequence[str] | None = None, max_arcs: int = 40) -> str:

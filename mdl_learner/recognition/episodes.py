@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lab_common.outputs import Kind
+from lab_common.text import printable
 from mdl_learner.recognition.discovery import Group
 from mdl_learner.recognition.model import Model
 from mdl_learner.recognition.segmentation import Segment
-from mdl_learner.recognition.text import printable, table
+from mdl_learner.recognition.text import table
 from mdl_learner.recognition.training import excerpt
 from mdl_learner.recordings import RATE, UNKNOWN, Window
 from mdl_learner.recordings.labels import as_cell

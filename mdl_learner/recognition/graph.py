@@ -4,6 +4,17 @@ from dataclasses import dataclass
 
 from mdl_learner.measures.source import Floats
 
+PAPER_LEGEND = (
+    "An arc reads one of its symbols, and ε reads nothing. In a picture, a start state has a heavy outline, "
+    "and a final state a double one."
+)
+WEIGHTED_LEGEND = (
+    "A weight is the bits that one reading costs, more than for behaviours in general, so a weight below 0 "
+    "speaks for the behaviour. A machine of one measure has a state for each of its bands, and every arc "
+    "into a state has that state's weight. In a table, the row is the state after the last reading, and the "
+    "column is what is read now. A window's weights are added up and divided by the root of its length."
+)
+
 
 @dataclass(frozen=True)
 class State:
@@ -52,3 +63,7 @@ class Graph:
         kept = {state for arc in moves[:max_arcs] for state in (arc.source, arc.target)}
         loops = [arc for arc in ranked if arc.source == arc.target and arc.source in kept]
         return Graph([state for state in self.states if state.id in kept], moves[:max_arcs] + loops)
+
+
+def weight_text(bits: float) -> str:
+    return f"{bits:+.2f}" if round(bits, 2) else "0"

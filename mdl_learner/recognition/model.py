@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, reduce
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+import mdl_learner.recognition.storage as storage
 from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner.measures.profiles import spans
@@ -15,6 +17,7 @@ from mdl_learner.measures.source import String
 from mdl_learner.recognition.alarm import novel_stretches
 from mdl_learner.recognition.alphabet import describe, is_track, string_of, within
 from mdl_learner.recognition.concept import Bits, Coder, Concept, Progress, method_named
+from mdl_learner.recognition.graph import PAPER_LEGEND, WEIGHTED_LEGEND
 from mdl_learner.recognition.novelty import Novelty
 from mdl_learner.recognition.stays import runs_of
 from mdl_learner.recognition.training import MAX_BEHAVIOURS, Training
@@ -67,14 +70,40 @@ class Model:
 
     @staticmethod
     def load(path: Path | str) -> "Model":
-        from mdl_learner.recognition.storage import load
-
-        return load(Path(path))
+        return storage.load(Path(path), _from_json)
 
     def save(self, path: Path | str) -> None:
-        from mdl_learner.recognition.storage import save
+        storage.save({**self.to_json(), "training": self.training.to_json()}, Path(path))
 
-        save(self, Path(path))
+    def to_json(self) -> dict[str, Any]:
+        """All of the model but what it was taught."""
+        return {
+            "method": self.method,
+            **storage.alphabet_to_json(self.alphabet),
+            **method_named(self.method).to_json(self.learned),
+            "combined": [asdict(definition) for definition in self.definitions],
+        }
+
+    def to_svg(self, names: Sequence[str] | None = None, max_arcs: int | None = None) -> str:
+        """The sentences and automata of the named behaviours, or of all."""
+        from mdl_learner.pictures.sheet import sheet  # Jinja and Graphviz are slow to load
+
+        found = map(self.find, names or self.behaviours)
+        return sheet(
+            self.legend, {name: (self.concepts[name], self.sentences(name)) for name in found}, max_arcs
+        )
+
+    def _repr_svg_(self) -> str:
+        """For notebooks."""
+        return self.to_svg()
+
+    def __repr__(self) -> str:
+        return f"<Model of {', '.join(self.behaviours)}>"
+
+    @property
+    def legend(self) -> str:
+        """How to read its automata."""
+        return PAPER_LEGEND if self.method == "paper" else WEIGHTED_LEGEND
 
     @property
     def behaviours(self) -> tuple[str, ...]:
@@ -263,6 +292,24 @@ def induce(
     notes = tuple(f"{window.place or 'a window'}: {remark}" for window, remark in remarks.items())
     doubted = {window.place: remark for window, remark in remarks.items()}
     return Model(alphabet, method, training, induced.concepts, motion, tuple(definitions), notes, doubted)
+
+
+def _from_json(stored: dict[str, Any], path: Path) -> Model:
+    alphabet = storage.alphabet_from_json(stored)
+    training = Training.from_json(stored["training"], alphabet, path)
+    if not training.behaviours or set(stored["behaviours"]) != set(training.behaviours):
+        raise ValueError("its behaviours are not those of its training strings")
+    definitions = tuple(
+        Definition(entry["name"], entry["connective"], tuple(entry["members"]), bool(entry["replaces"]))
+        for entry in stored["combined"]
+    )
+    method = stored["method"]
+    if stored["version"] == 1 and method == "weighted":  # its machines are of another kind
+        return induce(training, alphabet, method, False, definitions)
+    learned = method_named(method).from_json(stored, training, alphabet)
+    return Model(
+        alphabet, method, training, learned, method != "paper" and stored["input"] == "motion", definitions
+    )
 
 
 def _buildable(definitions: Iterable[Definition], behaviours: Iterable[str]) -> tuple[Definition, ...]:

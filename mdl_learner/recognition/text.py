@@ -1,37 +1,26 @@
 """Models and results as plain text."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from string import ascii_uppercase
 from textwrap import indent, wrap
+from typing import Any
 
 import numpy as np
 
+from lab_common.text import printable
 from mdl_learner.recognition.alphabet import describe, symbol_name
 from mdl_learner.recognition.classification import Explanation, classify
 from mdl_learner.recognition.concept import Prototype
 from mdl_learner.recognition.evaluation import Evaluation
-from mdl_learner.recognition.graph import Graph, Table
-from mdl_learner.recognition.model import Model
+from mdl_learner.recognition.graph import Graph, Table, weight_text
+from mdl_learner.recognition.model import SENTENCES, Model
 from mdl_learner.recognition.stays import runs_of
+from mdl_learner.recognition.storage import FORMAT, VERSION
 from mdl_learner.recordings import RATE, Alphabet
 
 MAX_LISTED = 10
 ARCS = 40  # of the paper's automaton, unless the user says
 WIDTH = 100
-PAPER_LEGEND = (
-    "An arc reads one of its symbols, and ε reads nothing. In a picture, a start state has a heavy outline, "
-    "and a final state a double one."
-)
-WEIGHTED_LEGEND = (
-    "A weight is the bits that one reading costs, more than for behaviours in general, so a weight below 0 "
-    "speaks for the behaviour. A machine of one measure has a state for each of its bands, and every arc "
-    "into a state has that state's weight. In a table, the row is the state after the last reading, and the "
-    "column is what is read now. A window's weights are added up and divided by the root of its length."
-)
-
-# Control characters, what XML forbids, and what would reverse the text around it.
-_UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def summary_text(model: Model) -> str:
@@ -48,21 +37,12 @@ def summary_text(model: Model) -> str:
     return table([("behaviour", "readings", "minutes", "model bits", "data bits"), *rows])
 
 
-def legend(model: Model) -> str:
-    """How to read the model's automata."""
-    return PAPER_LEGEND if model.method == "paper" else WEIGHTED_LEGEND
-
-
-def weight_text(bits: float) -> str:
-    return f"{bits:+.2f}" if round(bits, 2) else "0"
-
-
 def model_text(
     model: Model, names: Sequence[str] | None = None, k: int = 3, max_arcs: int | None = None
 ) -> str:
     """Each behaviour's sentences, k prototypes, and weightiest machines."""
     reads = "motion in " * model.motion + describe(model.alphabet)
-    lines = [f"Method {model.method}, for {reads}", "", summary_text(model), "", *wrap(legend(model), WIDTH)]
+    lines = [f"Method {model.method}, for {reads}", "", summary_text(model), "", *wrap(model.legend, WIDTH)]
     for name in map(model.find, names or model.behaviours):
         concept = model.concepts[name]
         lines += ["", printable(name), *(printable(f"  - {sentence}") for sentence in model.sentences(name))]
@@ -154,11 +134,6 @@ def table(rows: Iterable[Sequence[object]]) -> str:
     )
 
 
-def printable(text: str) -> str:
-    """With control characters spelled out, so that a label cannot break a line or steer a terminal."""
-    return _UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-
-
 def _arc_lines(graph: Graph) -> Iterator[str]:
     names = {state.id: state.name for state in graph.states}
     for state in graph.states:
@@ -170,3 +145,15 @@ def _arc_lines(graph: Graph) -> Iterator[str]:
         ]
         marks = " (start)" * state.start + " (final)" * state.final
         yield printable(f"{state.name}{marks}: {', '.join(targets)}")
+
+
+def model_json(model: Model, names: Sequence[str]) -> dict[str, Any]:
+    """What `show --json` prints: the model less its training, and these behaviours with their sentences."""
+    shown = model.to_json()
+    wanted = {*names, *(member for definition in model.definitions for member in definition.members)}
+    shown["behaviours"] = {
+        name: {"sentences": model.learned[name].rules(SENTENCES), **entry}
+        for name, entry in shown["behaviours"].items()
+        if name in wanted
+    }
+    return {"format": f"{FORMAT} shown", "version": VERSION, **shown}

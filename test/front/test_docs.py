@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+RELEASES = ["25e0648"]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -18,8 +19,25 @@ def name(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=name)
 def test_the_examples_run(page, tmp_path):
+    run_examples(page.read_text(), tmp_path)
+
+
+@pytest.mark.released
+@pytest.mark.parametrize("release", RELEASES)
+def test_the_examples_of_earlier_manuals_still_run(release, tmp_path):
+    def git(*arguments):
+        return subprocess.check_output(["git", *arguments], cwd=ROOT, text=True)
+
+    if subprocess.run(["git", "cat-file", "-e", release], cwd=ROOT, check=False).returncode:
+        pytest.skip("needs the repository's history")
+    for number, page in enumerate(git("grep", "-lE", "^```(sh|python)$", release, "--", "*.md").split()):
+        (folder := tmp_path / str(number)).mkdir()
+        run_examples(git("show", page), folder)
+
+
+def run_examples(text, folder):
     python = ""
-    for language, code in BLOCK.findall(page.read_text()):
+    for language, code in BLOCK.findall(text):
         if language == "python":
             python += code  # later blocks use the names of earlier ones
         command = (
@@ -29,7 +47,7 @@ def test_the_examples_run(page, tmp_path):
         )
         result = subprocess.run(
             command,
-            cwd=tmp_path,
+            cwd=folder,
             capture_output=True,
             text=True,
             check=False,

@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import grimp
+import networkx as nx
 import pytest
 
 CORES = ["sensor_bridge", "mdl_learner", "cospal_agent"]
@@ -41,6 +42,10 @@ def test_the_cores_meet_only_on_topics_and_nothing_imports_the_front_door(import
         if package(module) != "induction_lab"
         and package(other) in {*PACKAGES} - {package(module), "lab_common"}
     ]
+
+
+def test_no_module_imports_itself_by_way_of_others(imports):
+    assert [group for group in nx.strongly_connected_components(nx.DiGraph(imports)) if len(group) > 1] == []
 
 
 def test_only_node_modules_use_ros(imports):

@@ -173,6 +173,7 @@ def test_the_estimator_follows_scikit_learn(taught, fresh):
     chances = classifier.predict_proba([window.positions for window in fresh])
     assert chances.shape == (len(fresh), 4)
     assert chances.sum(axis=1) == pytest.approx(1)
+    assert "% of the time, against" in classifier.model_._repr_svg_()
     assert classifier.predict(X[:1]).tolist() == y[:1]
     assert classifier.known([X[0], X[0] * 9]).tolist() == [True, False]
 

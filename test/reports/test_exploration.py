@@ -9,9 +9,9 @@ from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld, paper_rules
 from cospal_agent.running.session import Session
 from cospal_agent.running.trial_log import TrialLog, read_log
-from induction_lab.reports.colours import colour, tint
 from induction_lab.reports.exploration import draw_clause, write_exploration_report
 from induction_lab.reports.sorter_board import draw_layers
+from lab_common.pictures.colours import colour, tint
 from test.reports.examples import HOSTILE, Page
 
 

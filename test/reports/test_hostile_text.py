@@ -7,11 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from induction_lab.reports.evaluation import write_evaluation_report
-from induction_lab.reports.learning import model_svg, write_learning_report
+from induction_lab.reports.learning import write_learning_report
 from induction_lab.reports.segmentation import write_segmentation_report
-from induction_lab.reports.text import columns, shorten
+from lab_common.text import columns, printable, shorten
 from mdl_learner.recognition import evaluate, learn, segment_runs
-from mdl_learner.recognition.text import printable
 from test.reports.examples import HOSTILE, Page, hostile_data
 
 PAGES = ("learn.html", "evaluate.html", "segment.html")
@@ -28,7 +27,7 @@ def folder(tmp_path_factory):
     write_segmentation_report(
         folder / "segment.html", data, segment_runs(model, data.runs), model.answers, HOSTILE[1]
     )
-    (folder / "show.svg").write_text(model_svg(model, model.behaviours), encoding="utf-8")
+    (folder / "show.svg").write_text(model.to_svg(model.behaviours), encoding="utf-8")
     return folder
 
 

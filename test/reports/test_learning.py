@@ -3,12 +3,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from induction_lab.reports.colours import INK
-from induction_lab.reports.floor import draw_paths, draw_tracks
-from induction_lab.reports.learning import model_svg, write_learning_report
-from induction_lab.reports.machines import draw_machines
+from induction_lab.reports.learning import write_learning_report
 from induction_lab.reports.strings import MAX_STAYS, spell
+from lab_common.pictures.colours import INK
 from lab_common.room import Room
+from mdl_learner.pictures.floor import draw_paths, draw_tracks
+from mdl_learner.pictures.machines import draw_machines
 from mdl_learner.recognition import combine, learn
 from mdl_learner.recordings import Window
 from test.reports.examples import BEHAVIOURS, Page, windows_of
@@ -98,7 +98,7 @@ def test_combined_concepts_are_drawn_even_if_empty(method, connective, tmp_path)
     model = learned(Room(), method, one=[0, 1] * 30, other=[2, 3] * 30)
     model = combine(model, connective, ["one", "other"], "both")
     assert f"Combined: one {connective} other" in report(model, tmp_path).text
-    drawn = set(ElementTree.fromstring(model_svg(model, ["both"])).itertext())
+    drawn = set(ElementTree.fromstring(model.to_svg(["both"])).itertext())
     assert f"it is one {connective} other" in drawn
 
 
@@ -117,4 +117,4 @@ def test_other_rooms_have_their_machines_drawn(room, tmp_path):
 
 
 def test_the_same_model_gives_the_same_picture(model):
-    assert model_svg(model, model.behaviours) == model_svg(model, model.behaviours)
+    assert model.to_svg(model.behaviours) == model.to_svg(model.behaviours)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from pygraphviz import AGraph
 
-from induction_lab.reports.colours import INK, MUTED, WHITE
-from induction_lab.reports.drawing import FONT_SIZE, Drawing, Shape, Text, box, path, text_width
+from lab_common.pictures.colours import INK, MUTED, WHITE
+from lab_common.pictures.drawing import FONT_SIZE, Drawing, Shape, Text, box, path, text_width
 
 SMALL_FONT = 11.0
 _POINTS_AN_INCH = 72

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from induction_lab.reports.colours import FLOOR, MUTED, RULE, WHITE, colour
-from induction_lab.reports.drawing import Drawing, Shape, Text, box, circle, path, polygon, unit
+from lab_common.pictures.colours import FLOOR, MUTED, RULE, WHITE, colour
+from lab_common.pictures.drawing import Drawing, Shape, Text, box, circle, path, polygon, unit
 from lab_common.room import Room
 from mdl_learner.recognition.stays import runs_of
 from mdl_learner.recordings import RATE

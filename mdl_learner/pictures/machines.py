@@ -8,13 +8,12 @@ from textwrap import wrap
 
 import numpy as np
 
-from induction_lab.reports.colours import FLOOR, INK, MUTED, RULE, colour, tint
-from induction_lab.reports.diagram import SMALL_FONT, Edge, Node, draw_diagram
-from induction_lab.reports.drawing import Drawing, Shape, Text, box, path, text_width
-from induction_lab.reports.text import shorten
-from mdl_learner.recognition import Concept, Graph
-from mdl_learner.recognition.graph import Table
-from mdl_learner.recognition.text import weight_text
+from lab_common.pictures.colours import FLOOR, INK, MUTED, RULE, colour, tint
+from lab_common.pictures.diagram import SMALL_FONT, Edge, Node, draw_diagram
+from lab_common.pictures.drawing import Drawing, Shape, Text, box, path, text_width
+from lab_common.text import shorten
+from mdl_learner.recognition.concept import Concept
+from mdl_learner.recognition.graph import Graph, Table, weight_text
 
 LABELLED_ARCS = 60  # in a picture of the paper's automaton, unless the user says; loops come free
 MAX_ARCS = 100  # whatever the user says: more are slow to lay out, and cannot be read

@@ -6,8 +6,8 @@ Texts stay texts, so the viewer's fonts set any script. A point is a complex num
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from induction_lab.reports.colours import INK
-from induction_lab.reports.text import columns
+from lab_common.pictures.colours import INK
+from lab_common.text import columns
 
 FONT_SIZE = 13.0
 _LETTER_WIDTH = 0.58  # of the font size: a little above the mean of common sans-serif faces
