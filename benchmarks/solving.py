@@ -26,10 +26,10 @@ from cospal_agent.grid_world import GridWorld
 from cospal_agent.solving import solve
 
 PARTS = ("pddl", "sorter", "commands")
-THEORIES = 5
+THEORIES = 3
 MAX_ATTEMPTS = 1000
 # The shape, whether every piece has a hole, and how many boards.
-CASES = [((3, 8, 5), True, 50), ((3, 8, 5), False, 50), ((10, 10, 5), True, 3)]
+CASES = [((3, 8, 5), True, 30), ((3, 8, 5), False, 30), ((10, 10, 5), True, 3)]
 
 
 def taught(game: Any, seed: int = 0) -> Agent:
