@@ -100,7 +100,7 @@ def command_rows(folder: Path) -> Iterator[list[object]]:
         ["solve", "trials.jsonl"],
     ):
         result = run(*LAB, *arguments, cwd=folder)
-        yield [f"`{' '.join(arguments)}`", f"{result.seconds:.1f} s", f"{result.megabytes:.0f} MB"]
+        yield [f"`{' '.join(arguments)}`", f"{result.cpu_seconds:.1f} s", f"{result.megabytes:.0f} MB"]
 
 
 def main() -> None:
@@ -110,7 +110,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         if "commands" in options.parts:  # first, while this process is small
-            print_table(["Command", "Time", "Memory"], command_rows(Path(folder)))
+            print_table(["Command", "CPU", "Memory"], command_rows(Path(folder)))
         if "pddl" in options.parts:
             peer = ["Fast Downward's moves", "Its CPU"] if options.downward else []
             header = ["Domain", "Goal reached", "Moves", "Failed", "CPU to plan", *peer]
