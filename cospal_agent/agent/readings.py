@@ -50,7 +50,7 @@ def read(signature: Signature, words: Words, action: str, bodies: Sequence[Formu
         if key not in made and len(readers) == 1:
             made[key] = readers[0].in_names() or [readers[0].in_literals()]
         elif key not in made:  # rules that divide a case oddly may still have a plain sum
-            together = Reader(signature, words, action, Or(key[2:]))
+            together = Reader(signature, words, action, Or(tuple(reader.body for reader in readers)))
             made[key] = together.in_names() or [reading for reader in readers for reading in cached([reader])]
         return made[key]
 
