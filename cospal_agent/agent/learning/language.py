@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from cospal_agent.agent.learning.describing import Describer
-from cospal_agent.agent.learning.literals import focus, is_link, is_plain
+from cospal_agent.agent.learning.literals import focus, is_link, is_plain, singles_out
 from cospal_agent.agent.learning.pricing import MAX_BITS, TEST_BITS, Pricing, Test
 from cospal_agent.agent.learning.vocabulary import Vocabulary
 from cospal_agent.ilp.clauses import Literal
@@ -16,6 +16,7 @@ from cospal_agent.ilp.clauses import Literal
 CROWDING, ROOM_BITS = 1.2, 3.0
 WIDER_SIZE = 250  # calls, for the condition of an effect with free variables
 LINKS_A_RELATION, MAX_LINKS, MAX_LINK_BITS = 4, 12, 9.0  # of those that set kinds of action apart
+SINGLING_BITS = 5.0  # more for naming one thing outright, so that even two rules about its facts come first
 NAMING_BITS = TEST_BITS + 1.6  # the dearest look-up that is still taken for what the arguments name
 
 
@@ -47,6 +48,7 @@ class Language:
         crowd = np.sort(bits).searchsorted(bits, "right")
         floor = (CROWDING * np.log2(crowd) - ROOM_BITS).astype(np.float32)
         self.bits = np.where(bits > 0, np.maximum(bits, floor), bits)
+        self.bits += SINGLING_BITS * np.array([singles_out(call) for call in self.calls] * 2, np.float32)
         self.plain = np.array([is_plain(call) for call in self.calls] * 2, bool)
         self.likely = self.bits < 0
         self.likely[: len(self.calls)] |= [self._is_as_plain_as_can_be(test) for test in tests.values()]

@@ -167,6 +167,12 @@ def is_plain(call: Call) -> bool:
     return all(isinstance(arg, Variable) and not arg.call for arg in call.args)
 
 
+def singles_out(call: Call) -> bool:
+    """Whether the call compares a variable with one named thing."""
+    thing = call.args[-1] if call.name == EQUALS else None
+    return isinstance(thing, Constant) and not isinstance(thing.value, int)
+
+
 def is_identity(link: Call) -> bool:
     """Whether the link says that the two things are one, which makes any other link between them idle."""
     return link.name == EQUALS and not any(
