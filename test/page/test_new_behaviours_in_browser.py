@@ -63,10 +63,12 @@ def test_behaviours_are_discovered_and_named_then_a_new_one_is_noticed_named_and
     assert play(lab, [("wall_following", 200), ("circling", 200)], seed=4) == [walls, "orbiting"]
     assert "robot" in shown_during(lab, tab, "circling", "orbiting")
 
-    changes = {tuple((status.name, status.message) for status in event.status): event for event in lab.events}
-    alarm = changes[(chase, "ended"), ("unknown", "started")].status[1]
-    assert float(alarm.values[0].value) > 0  # it is dated before it was noticed
-    assert any(("orbiting", "started") in change for change in changes)
+    statuses = [status for event in lab.events for status in event.status]
+    changes = [(status.name, status.message) for status in statuses]
+    alarm = changes.index(("unknown", "started"))
+    assert changes[alarm - 1] in [(walls, "ended"), (chase, "ended")]
+    assert float(statuses[alarm].values[0].value) > 0  # it is dated before it was noticed
+    assert {("unknown", "ended"), ("orbiting", "started")} <= set(changes[alarm:])
 
     tab.get_by_text("3 behaviours learned").click()
     known = tab.locator("#known .group", has_text="orbiting")
