@@ -21,7 +21,7 @@ CONDA ?= $(firstword $(shell which micromamba mamba conda 2>/dev/null))
 WITHOUT_ROS := env -u PYTHONPATH -u LD_LIBRARY_PATH -u AMENT_PREFIX_PATH -u GZ_CONFIG_PATH
 ACTIONS := $(CURDIR)/.gazebo/actions
 
-.PHONY: demo test test-jazzy lint gazebo test-gazebo clean
+.PHONY: demo test test-jazzy test-released lint gazebo test-gazebo clean
 
 demo: $(VENV)/.run
 	$(BIN)/induction-lab demo
@@ -32,6 +32,9 @@ test: $(VENV)/.test
 # The versions of Ubuntu 24.04, which Jazzy runs on.
 test-jazzy:
 	$(MAKE) test PYTHON=$(JAZZY_PYTHON) VENV=.venv-jazzy PINS=numpy==1.26.4
+
+test-released: $(VENV)/.test
+	$(BIN)/python -m pytest -m released test/front
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check
