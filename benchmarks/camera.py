@@ -14,7 +14,6 @@ from itertools import islice
 
 import cv2
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks.camera_renderer import TABLE, Poses, draw, expose, lay_out, random_board, random_shot
 from benchmarks.common import print_table
@@ -37,13 +36,14 @@ class Score:
 
     def read(self, board: Board, poses: Poses, lens: Lens, frames: Iterable[np.ndarray]) -> str:
         """Look until the top of every stack is read. One wrong piece in one frame is a misread board."""
+        cv2.setNumThreads(1)  # as in the node
         reader = Reader(board, self.table, TrackerSettings())
         truth = {piece.name: (piece.cell, piece.orientation) for piece in board.pieces}
         unread, outcome = {piece.name for piece in board.tops.values()}, "Left in doubt"
         for number, frame in enumerate(islice(frames, DOUBTFUL_LOOKS)):
-            began = time.process_time()
+            began = time.thread_time()
             view = reader.read(frame, lens, number)
-            self.seconds.append(time.process_time() - began)
+            self.seconds.append(time.thread_time() - began)
             found = {name: piece for name, piece in view.pieces.items() if piece.cell}
             if any((each.cell, each.orientation) != truth[name] for name, each in found.items()):
                 outcome = "Misread"
@@ -78,8 +78,6 @@ def main() -> None:
     parser.add_argument("--shallow", action="store_true", help="with the 9 mm holes of config/fr3.yaml")
     arguments = parser.parse_args()
     score = Score(SHALLOW if arguments.shallow else TABLE)
-    cv2.setNumThreads(1)  # as in the node
-    threadpool_limits(1)
     for seed in range(arguments.seed, arguments.seed + arguments.boards):
         score.read(*scene(seed, score.table))
     score.print()

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from cospal_agent.games.sorter.board import Board, Piece
 from cospal_agent.robot.camera.detection import Detection, Detector
@@ -62,11 +63,13 @@ class Reader:
         self._grid, self.tags = Grid(board, table, settings), Tags(board, self._geometry)
         self._detector = Detector([*self.tags.places, *self.tags.names])
         self._frames: deque[dict[int, Trace]] = deque(maxlen=FRAMES)  # the newest first
+        self._libraries = ThreadpoolController()
         self.detections: list[tuple[int, Detection]] = []  # of the last frame
 
     def read(self, grey: np.ndarray, lens: Lens, stamp: float) -> View:
         try:
-            pose, traces = self._trace(grey, lens)
+            with self._libraries.limit(limits=1, user_api="blas"):  # threads only slow such small matrices
+                pose, traces = self._trace(grey, lens)
         except Unseen as trouble:
             self._frames.clear()
             return View(stamp=stamp, trouble=str(trouble))
