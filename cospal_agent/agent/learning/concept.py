@@ -15,6 +15,7 @@ MIN_BITS = 1.0  # what a literal costs a theory at least, however likely it is
 SEARCHED_LITERALS = 500  # the cheapest of those that differ on the examples
 COVERING_LITERALS = 250  # the same, for one clause whose positive examples are given
 OBVIOUS_BITS = 3.0  # a single clause with no dearer literal has no rival worth a search
+DEAR_BITS = 10.5  # a literal that costs more may stand for two clauses, which a greedy search would miss
 TRIES = 16  # at the cheapest conjunction
 
 
@@ -56,14 +57,19 @@ class Concept:
             return
         starts = [self.clauses] if single is None else [self.clauses, [single]]
         self.clauses = self._search(starts, effort)
+        if len(self.clauses) == 1 and any(self.bits[row] > DEAR_BITS for row in self.clauses[0]):
+            self.clauses = self._search([[], self.clauses], effort, DEAR_BITS)
         if self.error_bits == TRUSTED_BITS and self.exceptions().any():
             self._mend()
 
-    def _search(self, starts: Sequence[Sequence[Clause]], effort: int) -> list[Clause]:
-        """Literals that the examples cannot tell apart are one row of the table: the cheapest."""
+    def _search(self, starts: Sequence[Sequence[Clause]], effort: int, most: float = NEVER) -> list[Clause]:
+        """Literals that the examples cannot tell apart are one row of the table: the cheapest.
+
+        The search begins at the first of the `starts`, with literals under `most` bits; the rest are rivals.
+        """
         used = sorted({row for start in starts for clause in start for row in clause})
         kinds = column_keys(self.truth.T)
-        useful = self.truth[:, self.positives > 0].any(axis=1) & ~self.truth.all(axis=1) & (self.bits < NEVER)
+        useful = self.truth[:, self.positives > 0].any(axis=1) & ~self.truth.all(axis=1) & (self.bits < most)
         order = np.argsort(self.bits, kind="stable")
         cheapest: dict[bytes, int] = {}
         for row in order[useful[order]].tolist():
@@ -76,11 +82,17 @@ class Concept:
         places = {kinds[row]: place for place, row in enumerate(rows)}
         prices = dict(zip(rows, np.maximum(self.bits[rows], MIN_BITS).tolist(), strict=True))
         table = Table(prices, self.truth[rows], np.arange(self.truth.shape[1]))
-        covering = Covering(table, self.positives, self.negatives, Criteria(self.error_bits, None), self._rng)
+        criteria = Criteria(self.error_bits, None)
         first, *rivals = (
             [Draft(table, frozenset(places[kinds[r]] for r in c)) for c in start] for start in starts
         )
-        best = min([covering.revise(first, effort), *rivals], key=covering.bits)
+        bits = table.bits.copy()
+        table.bits[bits >= most] = NEVER
+        found = Covering(table, self.positives, self.negatives, criteria, self._rng).revise(first, effort)
+        table.bits[:] = bits
+        best = min(
+            [found, *rivals], key=Covering(table, self.positives, self.negatives, criteria, self._rng).bits
+        )
         return [frozenset(rows[place] for place in draft.rows) for draft in best]
 
     def _mend(self) -> None:

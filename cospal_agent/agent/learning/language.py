@@ -16,7 +16,7 @@ from cospal_agent.ilp.clauses import Literal
 CROWDING, ROOM_BITS = 1.2, 3.0
 WIDER_SIZE = 250  # calls, for the condition of an effect with free variables
 LINKS_A_RELATION, MAX_LINKS, MAX_LINK_BITS = 4, 12, 9.0  # of those that set kinds of action apart
-SINGLING_BITS = 5.0  # more for naming one thing outright, so that even two rules about its facts come first
+SINGLING_BITS = 8.0  # more for naming one thing outright, so that even two rules about its facts come first
 NAMING_BITS = TEST_BITS + 1.6  # the dearest look-up that is still taken for what the arguments name
 
 
