@@ -67,9 +67,10 @@ def charades() -> list[Split]:
 def trial(learner: Learner, splits: Sequence[Split]) -> tuple[float, float]:
     """The accuracy, and the CPU seconds to learn and classify one split."""
     right, began = [], time.process_time()
-    for data, train, test, length in splits:
-        answers = learner(train, data.alphabet, length)([window.positions for window in test])
-        right += [answer == window.label for answer, window in zip(answers, test, strict=True)]
+    with threadpool_limits(1):  # or the peers' CPU time would count idle threads
+        for data, train, test, length in splits:
+            answers = learner(train, data.alphabet, length)([window.positions for window in test])
+            right += [answer == window.label for answer, window in zip(answers, test, strict=True)]
     return float(np.mean(right)), (time.process_time() - began) / len(splits)
 
 
@@ -161,6 +162,5 @@ def _commands(folder: Path) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     parts = {part.__name__: part for part in (accuracy, stream, reading, speed, ours)}
-    with threadpool_limits(1):  # or the peers' CPU time would count idle threads
-        for name in sys.argv[1:] or list(parts)[:-1]:
-            parts[name]()
+    for name in sys.argv[1:] or list(parts)[:-1]:
+        parts[name]()

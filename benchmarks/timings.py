@@ -30,7 +30,10 @@ COMMANDS = {
     "`classify`, bag": "classify model.json run.mcap",
     "`segment`, bag": "segment model.json run.mcap",
     "`evaluate`, bag": "evaluate model.json run.mcap",
+    "`learn --report`": "learn run.csv -o model.json --report learn.html",
+    "`evaluate --report`": "evaluate model.json run.mcap --report evaluate.html",
     "`cross-validate`": "cross-validate run.csv",
+    "`discover`": "discover run.csv -o found.json",
     "`show`": "show model.json",
     "`combine`": "combine model.json and chasing patrolling -o both.json",
     "`explore --strategy bootstrap`": "explore --strategy bootstrap --attempts {attempts}",
@@ -74,16 +77,15 @@ def commands(folder: Path, size: int) -> Iterator[tuple[str, str]]:
 
 def api(folder: Path, size: int) -> Iterator[tuple[str, str]]:
     data, model = read(folder / "run.csv"), Model.load(folder / "other.json")
-    strings = [window.symbols for window in data.windows]
     yield "`read`, CSV", timed(lambda: read(folder / "run.csv"))
     yield "`learn`", timed(lambda: learn(data.windows, data.alphabet))
     yield "`Model.load`", timed(lambda: Model.load(folder / "model.json"))
-    yield "`classify`", timed(lambda: classify(model, strings))
+    yield "`classify`", timed(lambda: classify(model, data.windows))
     yield "`segment_runs`", timed(lambda: segment_runs(model, data.runs))
     yield "`evaluate`", timed(lambda: evaluate(model, data.windows))
     yield "`cross_validate`", timed(lambda: cross_validate(data.windows, data.alphabet))
-    recogniser, tokens = Recogniser(model), iter(data.runs[0].symbols.tolist())
-    yield "`Recogniser.step`", timed(lambda: recogniser.step(next(tokens)), times=1000)
+    recogniser, track = Recogniser(model), iter(data.runs[0].positions)
+    yield "`Recogniser.step`", timed(lambda: recogniser.step(next(track)), times=1000)
 
     string = data.runs[0].symbols[: EXAMPLES[size]].tolist()
     machine = induce([string], 16)
