@@ -1,6 +1,6 @@
 """Recognition beside its peers: `python -m benchmarks.recognition [PART...]`.
 
-The parts are accuracy, speed, stream, confidence, rooms and paper. By default all but the last are run.
+The parts are accuracy, speed, stream, confidence, rooms, plain and paper. By default all but the last are run.
 """
 
 import json
@@ -129,21 +129,15 @@ def confidence() -> None:
             f"{np.mean(misled):.1%} (worst {min(misled):.1%})",
         ]
 
-    def left_out(label: str) -> str:
-        model = learn([window for window in room_windows("train_20min") if window.label != label], Room())
-        return unknown(model, [window.symbols for window in test if window.label == label])
-
     header = ["Training", "Accuracy", "Mean confidence", "Known windows `unknown`", "Random tokens `unknown`"]
     print_table([*header, "Accuracy with a tenth mislabelled"], map(row, MINUTES))
-    labels = room_model(20).behaviours
-    print_table(["Left out", *labels], [["Its windows `unknown`", *map(left_out, labels)]])
 
 
 def rooms() -> None:
     def row(
         name: str, train: list[Window], test: list[Window], alphabet: Room | tuple[str, ...]
     ) -> list[str]:
-        result = evaluate(learn(train, alphabet), test)
+        result = evaluate(learn(train, alphabet, input="tokens"), test)
         return [
             name,
             *(f"{share:.1%}" for share in (result.accuracy, result.confidence, result.unknown_rate)),
@@ -168,10 +162,6 @@ def rooms() -> None:
         }.items():
             train, test = simulated(room, 20, 300, 50_000), simulated(room, 50, 150, 60_000)
             yield row(f"Simulated, {name}", train, test, room)
-        plain = tuple(map(str, range(16)))
-        yield row(
-            "`room`, 20 min, as a plain alphabet", room_windows("train_20min"), room_windows("test"), plain
-        )
         for columns, rows in ((2, 2), (4, 3), (8, 6), (16, 12)):
             stage = Room(4000, 3000, columns, rows, margin=0)
             yield row(
@@ -181,12 +171,30 @@ def rooms() -> None:
     print_table(["Data", "Accuracy", "Mean confidence", "`unknown`"], rows())
 
 
+def plain() -> None:
+    """The same files, with nothing known of what their symbols mean."""
+
+    def score(name: str, train: str, test: str) -> str:
+        taught, tested = (read(DATA / f"{file}.tsv").labelled for file in (train, test))
+        if name == "Ours":
+            return f"{evaluate(learn(taught, tuple(map(str, range(16)))), tested).accuracy:.1%}"
+        answers = LEARNERS[name]()(taught)([window.symbols for window in tested])
+        return f"{np.mean([a == window.label for a, window in zip(answers, tested, strict=True)]):.1%}"
+
+    sets = {f"Room, {minutes} min": (f"room/train_{minutes}min", "room/test") for minutes in MINUTES}
+    sets |= {f"`{name}`": (f"charades/{name}_train", f"charades/{name}_test") for name in CHARADES}
+    names = ("Ours", "Logistic regression")
+    print_table(
+        ["Plain alphabet", *sets], ([n, *(score(n, *files) for files in sets.values())] for n in names)
+    )
+
+
 def paper() -> None:
     accuracy(tuple(LEARNERS)[-1:])
 
 
 if __name__ == "__main__":
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-    parts = {part.__name__: part for part in (accuracy, speed, stream, confidence, rooms, paper)}
+    parts = {part.__name__: part for part in (accuracy, speed, stream, confidence, rooms, plain, paper)}
     for name in sys.argv[1:] or list(parts)[:-1]:
         parts[name]()

@@ -6,9 +6,14 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from itertools import accumulate
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.common import LAB, print_table, run
+from mdl_learner import recognition
+from mdl_learner.recordings import Window, read
 
 BEHAVIOURS = ["random_walking", "wall_following", "chasing", "avoiding", "patrolling", "circling"]
 USUAL, LARGE, HUGE = 36_000, 720_000, 7_200_000
@@ -18,7 +23,8 @@ def speed() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         _make_inputs(folder)
-        print_table(["Learning", "Readings", "Wall time", "CPU time", "Memory"], _learning(folder))
+        print_table(["Readings", "The whole command", "Ours", "AALpy", "Times ours"], _learning(folder))
+        print_table(["Plain symbols", "Learning from 9,000 readings"], _alphabets())
         header = ["Whole command", "Readings", "Wall time", "CPU time", "Memory", "Readings a CPU second"]
         print_table(header, _commands(folder))
         print_table(["Python API", "CPU time"], _api(folder))
@@ -38,15 +44,28 @@ def _make_inputs(folder: Path) -> None:
 
 
 def _learning(folder: Path) -> Iterator[list[object]]:
-    for readings in (USUAL, LARGE, HUGE):
+    for readings in (USUAL, LARGE):
         data = folder / f"{readings}.tsv"
-        ours = run(*LAB, "learn", data, "-o", folder / f"{readings}.json")
-        yield ["`learn`, the whole command", f"{readings:,}", *_figures(*ours[:3])]
-        if readings < HUGE:
-            peer = run(sys.executable, "-m", "benchmarks.recognition_peers", "AALpy", data)
-            alone = json.loads(peer.output)["learning"]
-            ratio = f"{alone:.2f} s ({alone / ours.cpu_seconds:.1f} times ours)"
-            yield ["AALpy, learning alone", f"{readings:,}", "", ratio, f"{peer.megabytes:.0f} MB"]
+        command = run(*LAB, "learn", data, "-o", folder / f"{readings}.json")
+        peers = (
+            run(sys.executable, "-m", "benchmarks.recognition_peers", n, data) for n in ("Ours", "AALpy")
+        )
+        ours, theirs = (json.loads(result.output)["learning"] for result in peers)
+        times = (f"{seconds:.2f} s" for seconds in (command.cpu_seconds, ours, theirs))
+        yield [f"{readings:,}", *times, f"{theirs / ours:.1f}"]
+
+
+def _alphabets() -> Iterator[list[object]]:
+    """Three behaviours, in each of which a symbol has three successors of its own."""
+    random = np.random.default_rng(0)
+    for size in (16, 160, 1600):
+        windows = []
+        for label, successors in zip("pqr", random.integers(0, size, (3, size, 3)), strict=True):
+            walk = accumulate(random.integers(0, 3, 2999), lambda s, c, to=successors: to[s, c], initial=0)
+            windows += [Window(piece, label) for piece in np.split(np.array(list(walk)), 30)]
+        began = time.process_time()
+        recognition.learn(windows, tuple(map(str, range(size))))
+        yield [f"{size:,}", f"{time.process_time() - began:.2f} s"]
 
 
 def _commands(folder: Path) -> Iterator[list[object]]:
@@ -70,9 +89,6 @@ def _commands(folder: Path) -> Iterator[list[object]]:
 
 
 def _api(folder: Path) -> Iterator[list[object]]:
-    from mdl_learner import recognition
-    from mdl_learner.recordings import read
-
     path = folder / f"{USUAL}.json"
     model, data = recognition.Model.load(path), read(folder / f"{LARGE}.tsv")
     strings = [window.symbols for window in data.windows]

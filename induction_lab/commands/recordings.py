@@ -27,7 +27,7 @@ DataArgument = Annotated[Path, typer.Argument(metavar="DATA", help=DATA_HELP)]
 DataArguments = Annotated[list[Path], typer.Argument(metavar="DATA...", help=DATA_HELP)]
 
 
-def _read_options(
+def read_options(
     room: RoomOption = None,
     alphabet: Annotated[
         AlphabetChoice, typer.Option(help="With plain, symbols are never taken for room tokens.")
@@ -79,7 +79,7 @@ def _read_options(
 
 def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     """Give a command the options of reading in place of its parameter `reading`, which receives them."""
-    shared = signature(_read_options).parameters
+    shared = signature(read_options).parameters
     parameters = [
         option.replace(kind=Parameter.KEYWORD_ONLY)
         for own in signature(command).parameters.values()
@@ -88,7 +88,7 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        reading = _read_options(**{name: arguments.pop(name) for name in shared})
+        reading = read_options(**{name: arguments.pop(name) for name in shared})
         command(**arguments, reading=reading)
 
     run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]

@@ -1,5 +1,7 @@
 """The reference is complete. `python -m test.front.test_reference` rewrites its page of commands."""
 
+from copy import copy
+from inspect import signature
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from cospal_agent.robot.camera.settings import CameraSettings
 from cospal_agent.robot.gazebo.settings import GazeboSettings
 from cospal_agent.running.settings import AgentSettings
 from induction_lab.cli import app
+from induction_lab.commands.recordings import read_options
 from induction_lab.page.settings import PageSettings
 from lab_common.settings import Settings
 from mdl_learner.live.settings import LearnerSettings
@@ -21,16 +24,20 @@ INTRODUCTION = """# Commands
 
 Results go to standard output, and progress to standard error. Bad input gets one line that names the
 file, the place and the cause, and exit status 2. `DATA` is a [recording](recordings.md), and `MODEL` a
-[model file](models.md). Only `demo` needs ROS. This page is the output of `--help`.
+[model file](models.md). Only `demo` needs ROS. This page follows `--help`.
+Every command that reads `DATA` also takes the options for reading it that are listed under `inspect`.
 """
 
 
 def commands_page():
+    """The options of reading DATA, which many commands share, stand once."""
+    commands, reading = typer.main.get_command(app).commands, set(signature(read_options).parameters)
     page = INTRODUCTION
-    for name, command in typer.main.get_command(app).commands.items():
-        context = typer.Context(
-            command, info_name=f"induction-lab {name}", terminal_width=110, help_option_names=[]
-        )
+    for name, command in commands.items():
+        command = copy(command)
+        if name != "inspect" and reading <= {option.name for option in command.params}:
+            command.params = [option for option in command.params if option.name not in reading]
+        context = typer.Context(command, info_name=name, terminal_width=110, help_option_names=[])
         page += f"\n## {name}\n\n```text\n{command.get_help(context)}\n```\n"
     return page
 
