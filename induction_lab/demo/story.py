@@ -19,7 +19,7 @@ RATE = 5  # readings in a simulated second
 MINUTE = 60 * RATE
 SPEED = 50  # times real time
 BEHAVIOURS = ("wall_following", "chasing", "avoiding", "patrolling", "random_walking")
-MAX_ATTEMPTS = 600  # half a minute at the node's rate; the agent mostly finishes sooner
+MAX_ATTEMPTS = 1000  # under a minute at the node's rate; the agent mostly finishes sooner
 ROOM_NODES = ("sensor_bridge.simulation", "sensor_bridge")
 
 
