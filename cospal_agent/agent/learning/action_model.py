@@ -21,7 +21,7 @@ from cospal_agent.ilp.clauses import Literal
 LANGUAGE_SIZE = 700  # calls
 CONSUMED_BITS = -3.0  # the price of a fact that the action deletes: it nearly always needs it too
 SETTLED = 8  # successes, before which the variables in use are too much a matter of chance to build on
-STATES_A_BATCH = 200
+FACTS_A_BATCH = 40_000  # of the states of trials that are described together
 
 
 class ActionModel:
@@ -214,8 +214,9 @@ class ActionModel:
 
     def _describe(self, trials: Sequence[Trial], batch: Batch | None = None) -> None:
         columns = [self.concept.truth]
-        for start in range(0, len(trials), STATES_A_BATCH):
-            part = trials[start : start + STATES_A_BATCH]
+        size = 1 + FACTS_A_BATCH // (1 + max((len(trial.before.facts) for trial in trials), default=0))
+        for start in range(0, len(trials), size):
+            part = trials[start : start + size]
             numbers = {state: n for n, state in enumerate(dict.fromkeys(trial.before for trial in part))}
             states = batch or Batch(list(numbers))
             bindings = states.bind([trial.move for trial in part], [numbers[trial.before] for trial in part])

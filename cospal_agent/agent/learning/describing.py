@@ -32,6 +32,7 @@ class Batch:
         facts = dict.fromkeys(chain.from_iterable(state.facts for state in states))
         things.update(dict.fromkeys(chain.from_iterable(args for _, args in facts)))
         self.things = [None, None, *things]
+        self.words = -(-len(self.things) // 64)  # in a set of things
         self._codes = {thing: code for code, thing in enumerate(things, 2)}
 
     def code(self, things: Iterable[Hashable]) -> np.ndarray:
@@ -54,9 +55,9 @@ class Batch:
             index = self._index(pattern)
             facts = index.columns[:, 1:]
             _, firsts = self.find(pattern, facts[list(pattern[2])], facts[-1])
-            members = np.zeros((facts.shape[1] + 1, -(-len(self.things) // 64) * 64), bool)
-            members[np.broadcast_to(firsts, facts.shape[1]), facts[place]] = True
-            self._sets[pattern, place] = np.packbits(members, axis=1).view(np.uint64)
+            self._sets[pattern, place] = sets = np.zeros((facts.shape[1] + 1, self.words), np.uint64)
+            word, bit = np.divmod(facts[place], 64)
+            np.bitwise_or.at(sets, (firsts, word), np.uint64(1) << bit.astype(np.uint64))
         return self._sets[pattern, place]
 
     def _index(self, pattern: _Pattern) -> Index:
@@ -113,7 +114,7 @@ class Describer:
         """A row for each call, and a column for each binding."""
         values, state = self._values(batch, bindings), bindings[0]
         truth = np.empty((self._size, len(state)), bool)
-        sets = np.empty((len(self._set_slots), len(state), -(-len(batch.things) // 64)), np.uint64)
+        sets = np.empty((len(self._set_slots), len(state), batch.words), np.uint64)
         for pattern, place, slots in self._sets:
             sets[slots[0]] = batch.sets(pattern, place)[batch.find(pattern, values[slots[1:]], state)[1]]
         for pattern, slots in self._tests:
