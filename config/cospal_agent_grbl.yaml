@@ -13,6 +13,7 @@
       # degrees from the gantry's x to the board's.
       # board_pose: [-0.25, -0.70, -0.28, 0.0]
       speed: 0.03  # m/s
+      single_step: true  # for a first run: each move, and the homing, waits for Step
       margin: 1.0  # m; the workspace must take in the corner where the gantry homes
     # tracker:
       # The same point in the tracker's frame: x, y, z in metres, then roll, pitch, yaw in degrees.

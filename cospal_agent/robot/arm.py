@@ -94,6 +94,13 @@ class CheckedArm(Arm, Protocol):
         """The arm as it stands now."""
 
 
+@runtime_checkable
+class Homes(Protocol):
+    """An arm that makes one move of its own. It calls `before_homing` first, which may wait or raise."""
+
+    before_homing: Callable[[Check], None]
+
+
 @dataclass(frozen=True)
 class PointPreview:
     """The preview of an arm whose links are not known. `check_reach` raises Refused for a pose too far."""

@@ -2,8 +2,9 @@
 
 import math
 from copy import copy
+from functools import partial
 
-from cospal_agent.robot.arm import Arm, Check, CheckedArm, PointPreview, Pose, Preview
+from cospal_agent.robot.arm import Arm, Check, CheckedArm, Homes, PointPreview, Pose, Preview
 from cospal_agent.robot.perception import Pieces
 from cospal_agent.robot.settings import MotionSettings
 from cospal_agent.robot.stepping import NextMove, SingleStep
@@ -24,6 +25,8 @@ class Hand:
         self._checked = arm if isinstance(arm, CheckedArm) else None
         self._imagined: Preview | None = None
         self._is_closed = False
+        if isinstance(arm, Homes):
+            arm.before_homing = partial(single_step.wait, NextMove("home: go up, then to the switches"))
 
     @property
     def is_real(self) -> bool:
@@ -60,7 +63,7 @@ class Hand:
         if self._single_step.is_on:
             self.imagined().go(end, pieces, check)  # a move that would be refused is not offered
             shown = end if self.has_wrist else end._replace(yaw=start.yaw)
-            self._offer(NextMove(surroundings.describe(start, shown), start, shown), check)
+            self._offer(surroundings.describe(start, shown), start, shown, check)
         if self._checked:
             self._checked.avoid(obstacles)
         slower = self._motion.carry_speed if self._is_closed else None
@@ -70,11 +73,11 @@ class Hand:
         if self.is_real:
             if self._single_step.is_on:
                 here = self.pose()
-                self._offer(NextMove(f"{'close' if closed else 'open'} the fingers", here, here), check)
+                self._offer(f"{'close' if closed else 'open'} the fingers", here, here, check)
             self._arm.grip(closed, check)
         self._is_closed = closed
 
-    def _offer(self, move: NextMove, check: Check) -> None:
-        self._single_step.wait(move, check)
-        if math.dist(self.pose()[:3], move.start[:3]) > JOGGED:
+    def _offer(self, text: str, start: Pose, end: Pose, check: Check) -> None:
+        self._single_step.wait(NextMove(text, (start, end)), check)
+        if math.dist(self.pose()[:3], start[:3]) > JOGGED:
             raise NeedsOperator("the arm was moved while its next move was shown: call start")

@@ -9,11 +9,10 @@ CHECK_PERIOD = 0.05  # seconds between checks for a halt, while a move waits
 
 
 class NextMove(NamedTuple):
-    """The poses are in the board's frame. They are equal if only the fingers will move."""
+    """The ends of `line` are in the board's frame. They are equal if only the fingers will move."""
 
     text: str
-    start: Pose
-    end: Pose
+    line: tuple[Pose, Pose] | None = None  # not known before homing
 
 
 class SingleStep:

@@ -198,7 +198,7 @@ def test_in_single_step_each_move_is_shown_and_waits_for_its_own_press():
         while len(shown) < 5 and not attempt.done():
             if move := stepper.next_move:
                 assert len(rig.joints.sent) + len(rig.fingers.sent) == len(shown)
-                assert rig.table.hand[:3] == pytest.approx(move.start[:3], abs=1e-4)
+                assert rig.table.hand[:3] == pytest.approx(move.line[0][:3], abs=1e-4)
                 shown.append(stepper.step())
         stepper.resume()
         assert attempt.result()

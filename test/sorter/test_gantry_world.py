@@ -1,5 +1,7 @@
 """The physical world on the GRBL driver: the emulator's steps and spindle pin work a simulated table."""
 
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import numpy as np
@@ -72,3 +74,25 @@ def test_a_piece_held_at_a_halt_is_put_back_before_homing(rig):
     world.start()
     assert (world.board, table.held, grbl.homings, grbl.pwm_cuts) == (board, None, 2, 0)
     assert world.attempt(move)
+
+
+def test_in_single_step_mode_homing_waits_for_a_press(rig):
+    world, _, grbl = rig
+    stepper = world.single_step
+    stepper.step()
+
+    def start_until_a_move_waits(pool):
+        started = pool.submit(world.start)
+        while not (stepper.next_move or started.done()):
+            time.sleep(0.005)
+        return started, stepper.next_move.text, grbl.homings
+
+    with ThreadPoolExecutor() as pool:
+        started, text, homings = start_until_a_move_waits(pool)
+        world.halt()
+        assert isinstance(started.exception(), Halted)
+        assert (text[:4], homings, grbl.homings) == ("home", 1, 1)
+        started, _, _ = start_until_a_move_waits(pool)
+        stepper.resume()
+        started.result()
+    assert grbl.homings == 2

@@ -1,7 +1,7 @@
 """The Arm that a GRBL gantry makes. Its frame is GRBL's machine coordinates, in metres."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 
@@ -24,7 +24,7 @@ LATE = 1.5  # a move that takes this many times longer than it should is a fault
 
 
 class Gantry:
-    """A CheckedArm. `start` opens the port, and homes, since GRBL cannot sense a stall.
+    """A CheckedArm that Homes. `start` opens the port, and homes, since GRBL cannot sense a stall.
 
     A reset switches the gripper off, and so does homing on grblHAL. So moves are jogs, which can be cancelled
     without a reset, and homing waits until a piece in the gripper has been let go.
@@ -34,6 +34,7 @@ class Gantry:
 
     def __init__(self, settings: GrblSettings) -> None:
         self._settings = settings
+        self.before_homing: Callable[[Check], None] = lambda _: None
         self._link: Link | None = None  # dropped at any fault
         self._limits = [(-math.inf, math.inf)] * 3  # known once it has homed
         self._held = self._gripping = self._homing_due = False
@@ -125,6 +126,7 @@ class Gantry:
     def _home_if_due(self, check: Check) -> None:
         if self._homing_due and not self._gripping:
             link = self._ready()
+            self.before_homing(check)
             try:
                 self._limits = _home(link, check)
             except BaseException as error:

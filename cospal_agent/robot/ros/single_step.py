@@ -35,9 +35,9 @@ class SingleStepServices:
         if move is not self._shown:
             self._shown = move
             self._markers.publish(_markers(move))
-        fields = None
-        if move:
-            start, end = ([round(at / self._pitch, 2) for at in pose[:2]] for pose in (move.start, move.end))
+        fields: dict[str, Any] | None = {"text": move.text} if move else None
+        if move and move.line:
+            start, end = ([round(at / self._pitch, 2) for at in pose[:2]] for pose in move.line)
             fields = {"text": move.text, "from": start, "to": end}
         return {"single_step": self._single_step.is_on, "next_move": fields}
 
@@ -53,9 +53,8 @@ def _markers(move: NextMove | None) -> MarkerArray:
     marker = partial(Marker, header=Header(frame_id=FRAME), color=AMBER)
     markers = [marker(ns="clear", action=Marker.DELETEALL)]
     if move:
-        start, end = (
-            Point(x=float(pose.x), y=float(pose.y), z=float(pose.z)) for pose in (move.start, move.end)
-        )
+        ends = [Point(x=float(pose.x), y=float(pose.y), z=float(pose.z)) for pose in move.line or ()]
+        start, end = ends or (Point(), Point())
         above = Pose(position=Point(x=end.x, y=end.y, z=max(start.z, end.z) + LETTERS))
         markers.append(
             marker(

@@ -12,7 +12,7 @@ export function showStepping({ single_step: isOn, next_move: move }, busy) {
   $("#step").disabled = Boolean(isOn && !move);
   $("#resume").hidden = !isOn;
   setText($("#next-move"), move ? `Next: ${move.text}.` : "");
-  if (move) drawNextMove($("#board"), move);
+  if (move?.to) drawNextMove($("#board"), move);
 }
 
 onConfirmed($("#rehearse"), () => "Move the arm?", () => command("rehearse"));
