@@ -56,7 +56,8 @@ def _sources(chain: tuple[Link, ...], has_bases: bool) -> Iterator[Source]:
     if leaf.kind == TF_TYPE:
         name, rank = _namespace(leaf) + leaf.child, Rank.TF
         above_others = FIXED.search(leaf.child) or is_odometry(leaf.child)
-        by_default = BASE.search(leaf.child) if has_bases else not above_others and _is_static(chain[1:])
+        is_placed = _is_static(chain[1:]) or is_odometry(leaf.parent)
+        by_default = BASE.search(leaf.child) if has_bases else is_placed and not above_others
     else:
         name, by_default = f"{leaf.topic}/{leaf.child}".rstrip("/"), not WISHES.search(leaf.topic)
         rank = Rank.ODOMETRY if leaf.kind == ODOMETRY_TYPE else path_rank(leaf.topic)

@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 from lab_common.errors import InputError
@@ -48,7 +49,7 @@ class Source(NamedTuple):
 
     def __str__(self) -> str:
         name = f"tf frame {self.name.lstrip('/')}" if self.rank is Rank.TF else self.name
-        return f"{name} in {self.frame}" if self.frame else name
+        return f"{name} in {self.frame}" if self.frame else name or "x and y"
 
 
 def is_odometry(name: str) -> bool:
@@ -118,11 +119,30 @@ def _by_robot(sources: Sequence[Source], known: Sequence[str]) -> dict[str, list
             if not name or name in known or name[-1].isdigit() or not all(map(_is_a_drivers, own))
         }
     if nameless := robots.pop("", None):
+        if any(source.rank is Rank.TF and not is_odometry(source.frame) for source in nameless):
+            robots = _fleet(robots, known)
         # Beside named robots, it is one more only if it is published as they are; else it is one of them.
         ranks = {source.rank for own in robots.values() for source in own}
         if not robots or any(source.rank in ranks for source in nameless):
             robots[_unused_name(robots)] = nameless
     return {name: robots[name] for name in sorted(robots, key=_natural)}
+
+
+def _fleet(robots: dict[str, list[Source]], known: Sequence[str]) -> dict[str, list[Source]]:
+    """Those that are plainly robots: on tf, numbered, or published as another is.
+
+    Beside a robot that tf places in the map, a lone pose topic is its own estimate, or a thing that it sees.
+    """
+    forms = {name: {source.name.replace(name, "") for source in own} for name, own in robots.items()}
+    counts = Counter(chain.from_iterable(forms.values()))
+    return {
+        name: own
+        for name, own in robots.items()
+        if name in known
+        or name[-1].isdigit()
+        or any(source.rank in (Rank.TF, Rank.ON_MOTION) for source in own)
+        or any(counts[form] > 1 for form in forms[name])
+    }
 
 
 def _is_a_drivers(source: Source) -> bool:

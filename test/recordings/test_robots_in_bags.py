@@ -65,6 +65,11 @@ def tracked_frames(robot, name, time, place):
     yield "/tf", tf(time, ("world", name, *place, 0))
 
 
+def other_bodies(robot, name, time, place):
+    origin, local = odometry(robot, time, place)
+    yield "/tf", tf(time, ("map", f"{name}/odom", *origin), (f"{name}/odom", name, *local, 0))
+
+
 def mocap(robot, name, time, place):
     yield f"/vrpn_mocap/{name}/pose", pose("PoseStamped", *place, stamp=time, frame="world")
 
@@ -104,6 +109,7 @@ def assert_right(data, tolerance=1e-6):
         odometry_topics,
         fixed_odom_frames,
         tracked_frames,
+        other_bodies,
         mocap,
         rigid_bodies,
         y_up,
@@ -116,6 +122,26 @@ def test_robots_are_found_and_placed_in_the_map_with_no_options(tmp_path, publis
     assert_right(data)
     assert "tb2 from" in data.notes[0]
     assert data.alphabet.up == ("y" if publish is y_up else "z")
+
+
+@pytest.mark.parametrize("others", [["/person_tracker/pose"], ["/camera/object_pose", "/zed/zed_node/pose"]])
+def test_what_a_robot_sees_does_not_take_its_place(tmp_path, others):
+    def publish(robot, name, time, place):
+        if robot:
+            yield from ((topic, pose("PoseStamped", *place, stamp=time)) for topic in others)
+        else:
+            yield from nav2_tf(robot, time, place)
+
+    (run,) = read(bag_of(tmp_path, publish, TIMES[:20])).runs
+    assert run.positions == pytest.approx(places(TIMES[:20])[:, :1])
+
+
+def test_tracked_robots_are_kept_beside_the_tf_of_one(tmp_path):
+    def publish(robot, name, time, place):
+        yield from mocap(robot, ("alice", "bob")[robot], time, place)
+        yield from () if robot else nav2_tf(robot, time, place)
+
+    assert read(bag_of(tmp_path, publish, TIMES[:20])).alphabet.robots == ("alice", "bob")
 
 
 def test_odd_rates_are_interpolated(tmp_path):
