@@ -65,6 +65,7 @@ FORMS = {
     "units in brackets": wide("x1 [cm],y1 [cm],x2 [cm],y2 [cm]", 100),
     "units after names": wide("a.x_mm,a.y_mm,b.x_mm,b.y_mm", 1000),
     "beside velocities": wide("a_x,a_y,b_x,b_y,a_vel_x,a_vel_y"),
+    "beside an IMU": wide("a_x,a_y,b_x,b_y,q_x,q_y,gyro_x,gyro_y,mag_x,mag_y"),
     "a header's stamp": wide("x1,y1,x2,y2", time=lambda t: f"{t * 1e9 + 17e17:.0f}", clock="header.stamp"),
     "seconds and nanoseconds": wide(
         "x1,y1,x2,y2",
@@ -74,6 +75,7 @@ FORMS = {
     "units in a row": wide("x1,y1,x2,y2\ns,mm,mm,mm,mm", 1000),
     "names in another script": long().replace(",a,", ",一,").replace(",b,", ",二,"),
     "a row for each robot": long(),
+    "a row for each robot, with its goal": long().replace("x,y", "x,y,goal_x,goal_y"),
     "one robot after the other": long(by_robot=True),
     "Motive": motive(),
     "Vicon": vicon(),
@@ -95,6 +97,24 @@ def load(tmp_path):
 def test_every_form_gives_the_same_positions(load, form):
     (run,) = load(FORMS[form]).runs
     assert run.positions == pytest.approx(PLACES)
+
+
+@pytest.mark.parametrize("lag", [0, 0.02])
+@pytest.mark.parametrize("labels", [("go", ""), ("", "go"), ("NA", "go"), ("go", "go")])
+def test_labels_may_be_on_the_rows_of_any_robot(load, labels, lag):
+    rows = (
+        f"{t + lag * robot},{name},{x},{y},{labels[robot]}\n"
+        for t, both in zip(TIMES, PLACES, strict=True)
+        for robot, (name, (x, y)) in enumerate(zip("ab", both, strict=True))
+    )
+    (window,) = load("time,robot,x,y,label\n" + "".join(rows)).labelled
+    assert (window.label, len(window.symbols)) == ("go", len(TIMES))
+
+
+def test_robots_with_labels_of_their_own_get_a_note(load):
+    data = load("t,robot,x,y,label\n0,a,1,1,chase\n0,b,2,2,flee\n0.2,a,1,1,chase\n0.2,b,2,2,flee\n")
+    assert [window.label for window in data.labelled] == ["chase"]
+    assert "2 row(s) have another label" in data.notes[0]
 
 
 def test_gzip_and_spreadsheets(tmp_path):

@@ -32,7 +32,10 @@ SECONDS |= {f"{name}s": size for name, size in SECONDS.items() if name != "s"}
 UNITS = "|".join(map(re.escape, (*SECONDS, *LENGTHS, "px", "pixel", "pixels")))
 UNIT = re.compile(rf"(?i)\s*[(\[](.*)[)\]]$| - (\S*s\S*)$|(?:[ _/.]|(?<=time)|(?<=stamp))({UNITS})$")
 AXIS = re.compile(r"(.*?)(?:(?<![a-zA-Z])[TtPp]?([xyzXYZ])|(?<=[a-z])([XYZ]))(\d+|[\W_].*|)")
-NO_PLACE = r"v|vel|veloc\w*|speed|twist|linear|angular|acc|accel\w*|orient\w*|rot|rotation|quat\w*|std|err\w*"
+NO_PLACE = (  # words of columns that have an x and a y, and are no position
+    r"v|vel|veloc\w*|speed|twist|linear|angular|omega|acc|accel\w*|orient\w*|rot|rotation|q|quat\w*|euler|"
+    r"gyr|gyro\w*|mag|magnet\w*|imu|gravity|force|torque|bias|std|sigma|var|variance|cov|covariance|err\w*"
+)
 
 
 @lru_cache(maxsize=4096)

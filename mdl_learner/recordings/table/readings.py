@@ -24,18 +24,21 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         if not header.readings_score(table.header):
             raise InputError(f"{path}: no header with a column called token, or with each robot's x and y")
         places = header.places(table.header)
-        if halves := [table.header[own[0]] for own in places.values() if len(own) < 2]:
+        if halves := [table.header[x] for x, *others in places.values() if not others]:
             raise table.error(f"no column of y to go with {halves[0]}")
         if twice := [name for x, *_ in places.values() if table.header.count(name := table.header[x]) > 1]:
             raise table.error(f"several columns are called {twice[0]}; name each after its robot")
-        long = len(places) == 1 and "robot1" not in places and header.column(table, "robot") is not None
+        own = {
+            source.name: places[source.name] for source in named_sources(list(places)) if source.by_default
+        }
+        long = len(own) == 1 and "robot1" not in own and header.column(table, "robot") is not None
         chosen = {} if long or not places else _choose(path, list(places), options)
-        axes = list(places.values()) if long else [places[source.name] for source in chosen.values()]
-        figures = [index for own in axes for index in own]
+        axes = list(own.values()) if long else [places[source.name] for source in chosen.values()]
+        figures = [index for columns in axes for index in columns]
         data = gather(table, figures, ("token", "label", "recording", *["robot"] * long), rate, progress)
     sizes = {index: header.LENGTHS.get(header.split(table.header[index])[1]) for index in figures}
     usual = next(filter(None, sizes.values()), None)
-    points = [np.column_stack([data.arrays.pop(i) * (sizes[i] or usual or 1) for i in own]) for own in axes]
+    points = [np.column_stack([data.arrays.pop(i) * (sizes[i] or usual or 1) for i in xyz]) for xyz in axes]
     if long:
         chosen, tracks = _by_robot(path, data, points[0], options)
     elif len(points) == 1 and alternates(
@@ -70,9 +73,25 @@ def _by_robot(
     own = [np.flatnonzero(robots == names.index(source.name)) for source in chosen.values()]
     parts = [data.arrays["recording"][rows] for rows in own] if "recording" in data.arrays else None
     firsts, rows = in_rows([times[rows] for rows in own], parts)
-    data.arrays = {key: array[np.concatenate(own)[firsts]] for key, array in data.arrays.items()}
+    labels = {"label": _joint_labels(data, own, rows, len(firsts))} if "label" in data.arrays else {}
+    data.arrays = {key: array[np.concatenate(own)[firsts]] for key, array in data.arrays.items()} | labels
     tracks = [Track(np.sort(at), points[mine[at.argsort()]]) for at, mine in zip(rows, own, strict=True)]
     return chosen, tracks
+
+
+def _joint_labels(data: Columns, own: list[np.ndarray], rows: list[np.ndarray], count: int) -> np.ndarray:
+    """The label of each joined row, from the first robot that has labels and is seen then."""
+    codes, texts = data.arrays["label"], [from_cell(text) for text in data.names["label"]]
+    is_label = np.array(list(map(bool, texts)))
+    robots = [(at, codes[mine]) for at, mine in zip(rows, own, strict=True)]
+    robots = [(at, labels) for at, labels in robots if is_label[labels].any()] or robots
+    joint = np.full(count, -1)
+    for at, labels in reversed(robots):
+        joint[at] = labels
+    if differing := sum(int((is_label[labels] & (joint[at] != labels)).sum()) for at, labels in robots):
+        data.notes.append(f"{differing:,} row(s) have another label than the first robot's, which is used")
+    known = np.flatnonzero(joint >= 0)
+    return np.asarray(joint[known[np.maximum(known.searchsorted(np.arange(count), "right") - 1, 0)]])
 
 
 def _stream(path: Path, data: Columns, tracks: dict[str, Track], up: Up) -> Stream:
