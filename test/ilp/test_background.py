@@ -25,6 +25,9 @@ even(0).
 even(N) :- N > 0, M is N - 1, \\+ even(M).
 same(X, X).
 double(X, Y) :- Y is 2 * X.
+noun --> [dog] | [big], noun.
+s(N) --> [the], noun, !, ([runs] -> {N = 1} ; \\+ [sits], [], {N = 0}).
+digits --> "12".
 """
 # Each gives values to X.
 GOALS = r"""
@@ -40,7 +43,10 @@ select(X, [a, b], _) | permutation([1, 2, 3], X) | nth1(X, [a, b, a], a) | last(
 intersection([a, b], [b, c], X) | union([a, b], [b, c], X) | delete([a, b, a], a, X) | numlist(1, 3, X)
 maplist(double, [1, 2], X) | foldl(plus, [1, 2], 0, X) | exclude(atom, [a, 1], X) | max_list([1, 3, 2], X)
 f(a, b) =.. X | X =.. [g, 1] | functor(f(a), _, X) | arg(X, f(a, b), b) | name(d12, [_|C]), name(X, C)
+phrase(noun, [big, big, dog, a], X) | s(X, [the, dog, runs], []) | s(X, [the, big, dog], _)
+s(X, [the, dog, sits], _) | sub_atom(abc, _, 2, _, X) | sub_atom(abab, X, _, _, b) | max_member(X, [a, 1, c])
 atom_concat(X, _, ab) | atom_chars(abc, X) | atom_number('1.5', X) | length([a], X) | X = a, dif(X, b)
+phrase(digits, X)
 """
 
 
@@ -130,3 +136,9 @@ def test_a_modes_file_derives_facts_for_a_state(tmp_path):
         ("heavy", ("a",)),
         ("red", ("c",)),
     ]
+
+
+@pytest.mark.parametrize("rule", ["1 --> a.", "a --> 1.", "a, [b] --> c.", "a --> [b|_].", "a --> X, b(X)."])
+def test_a_grammar_rule_that_cannot_be_translated_is_refused(rule):
+    with pytest.raises(InputError, match="line 1: a grammar rule needs"):
+        tables(rule)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cospal_agent.ilp.background.builtins import RELATIONS, TESTS
+from cospal_agent.ilp.background.grammar import expanded
 from cospal_agent.ilp.reader import Source
 from cospal_agent.ilp.syntax import OPEN, Predicate, Term
 
@@ -49,6 +50,8 @@ class Program(dict[Predicate, list[Rule | Rows]]):
         rows.append(args)
 
     def add(self, clause: Term, source: Source) -> None:
+        if clause.name == "-->" and len(clause.args) == 2:
+            clause = expanded(clause, source)
         if type(clause) is Term and clause.name not in (":-", ","):
             return self.add_fact(*clause)
         if clause.name == ",":

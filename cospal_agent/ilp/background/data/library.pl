@@ -4,6 +4,8 @@ not(Goal) :- \+ Goal.
 once(Goal) :- call(Goal), !.
 ignore(Goal) :- (Goal -> true ; true).
 forall(Condition, Goal) :- \+ (Condition, \+ Goal).
+phrase(Rule, List) :- call(Rule, List, []).
+phrase(Rule, List, Rest) :- call(Rule, List, Rest).
 _ ^ Goal :- call(Goal).
 setof(Each, Goal, Set) :- bagof(Each, Goal, Bag), sort(Bag, Set).
 
@@ -22,6 +24,9 @@ abs(Number, Size) :- Size is abs(Number).
 functor(Term, Name, Arity) :- Term =.. [Name|Arguments], length(Arguments, Arity).
 arg(Place, Term, Argument) :- Term =.. [_|Arguments], nth1(Place, Arguments, Argument).
 atom_number(Atom, Number) :- name(Atom, Codes), name(Read, Codes), number(Read), Number = Read.
+sub_atom(Atom, Before, Length, After, Part) :-
+    atom_concat(Front, Rest, Atom), atom_length(Front, Before),
+    atom_concat(Part, Back, Rest), atom_length(Part, Length), atom_length(Back, After).
 
 memberchk(Member, List) :- member(Member, List), !.
 last(List, Last) :- reverse(List, [Last|_]).
@@ -36,6 +41,8 @@ numlist(Low, High, List) :- Low =< High, findall(N, between(Low, High, N), List)
 sumlist(List, Sum) :- sum_list(List, Sum).
 min_list(List, Min) :- findall(N, (member(M, List), N is M), Numbers), msort(Numbers, [Min|_]).
 max_list(List, Max) :- findall(N, (member(M, List), N is M), Numbers), msort(Numbers, Up), last(Up, Max).
+min_member(Min, List) :- msort(List, [Min|_]).
+max_member(Max, List) :- msort(List, Up), last(Up, Max).
 include(Goal, List, Kept) :- findall(M, (member(M, List), once(call(Goal, M))), Kept).
 exclude(Goal, List, Kept) :- findall(M, (member(M, List), \+ call(Goal, M)), Kept).
 
