@@ -102,7 +102,8 @@ class _Steps:
         if not len(starts):
             return np.zeros(len(self.starts), int)
         traits = [trait for trait in tally.profiler.within(shortest) if trait.defining]
-        profiles = tally.profiles(starts, starts + sizes[strings], traits) / [t.resolution for t in traits]
+        profiles = tally.profiles(starts, starts + sizes[strings], traits)
+        profiles /= [trait.resolution for trait in traits]
         count = min(SEEDS, max(len(tally.lengths), int(tally.lengths.sum()) // SEED_EVERY + 2))
         labels = np.full(len(self.starts), -1)
         middles = np.searchsorted(self.starts, starts + (sizes[strings] - self._size) // 2, side="right") - 1

@@ -36,7 +36,7 @@ class Norms:
         runs = [np.unique(recordings[own], return_inverse=True)[1] for own in owns]
         fits = [self._fit(profiles[own], run.max() + 1) for own, run in zip(owns, runs, strict=True)]
         self.means, self.deviations, self._whitening = map(np.array, zip(*fits, strict=True))
-        self.limits = np.zeros(len(owns))
+        self.limits: Floats = np.zeros(len(owns))
         distances = self.excess(profiles)
         for label, (own, run) in enumerate(zip(owns, runs, strict=True)):
             if run.max() > 0:
