@@ -54,7 +54,7 @@ def theirs(case: Case, clasp: str | None) -> list[float]:
     series += np.random.default_rng(0).normal(0, 0.01, series.shape)  # or counts make a covariance singular
     count = len(set(labels) - {""})
     found = [peers.k_means(series, count), peers.hmm(series, count)]
-    found += [peers.clasp(series, clasp)] if clasp else []
+    found += [peers.clasp(series, int((labels[1:] != labels[:-1]).sum()) + 1, clasp)] if clasp else []
     second = np.concatenate(
         [first + np.arange(len(s)) // SECOND for first, s in zip(tally.starts, strings, strict=True)]
     )
@@ -69,16 +69,17 @@ def accuracy(simulated: Sequence[Case], clasp: str | None) -> Iterator[list[str]
     def tokens(case: Case) -> Case:
         return [replace(run, positions=None) for run in case[0]], case[1], case[2]
 
-    for name, cases in {
+    sets = {
         "Our simulator, five streams": simulated,
         "`tracks/room/stream.csv`": [from_file("tracks/room/stream.csv")],
         "Rats": [from_file("tracks/rats/train.csv")],
         "Our simulator, tokens": list(map(tokens, simulated)),
         "`room/stream.csv`, tokens": [from_file("room/stream.csv")],
-    }.items():
+    }
+    for number, (name, cases) in enumerate(sets.items()):
         counts, scores = zip(*map(ours, cases), strict=True)
         spread = f" ({min(scores):.2f} to {max(scores):.2f})" * (len(cases) > 1)
-        first = theirs(cases[0], clasp)
+        first = theirs(cases[0], clasp if number < 2 else None)  # ClaSP takes minutes
         rivals = np.mean([first[:2], *(theirs(case, None) for case in cases[1:])], axis=0)
         yield [
             name,

@@ -1,7 +1,7 @@
 """The methods that discovery is measured against. Each gives a cluster to every second of some series.
 
 ClaSP has many dependencies, so it runs under a Python of its own, as
-`PYTHON benchmarks/discovery_peers.py SERIES.npy CLUSTERS.npy`.
+`PYTHON benchmarks/discovery_peers.py SERIES.npy CLUSTERS.npy SEGMENTS`.
 """
 
 import subprocess
@@ -34,15 +34,21 @@ def hmm(series: np.ndarray, count: int) -> np.ndarray:
     return model.fit(series).predict(series)
 
 
-def clasp(series: np.ndarray, python: str) -> np.ndarray:
+def clasp(series: np.ndarray, segments: int, python: str) -> np.ndarray:
+    """It is told the number of segments, since by itself it finds no change in these series."""
     with tempfile.TemporaryDirectory() as folder:
         given, found = Path(folder, "series.npy"), Path(folder, "clusters.npy")
         np.save(given, series)
-        subprocess.run([python, __file__, given, found], check=True)
+        subprocess.run([python, __file__, given, found, str(segments)], check=True)
         return np.load(found)
 
 
 if __name__ == "__main__":
+    from claspy.segmentation import BinaryClaSPSegmentation
     from claspy.state_detection import AgglomerativeCLaPDetection
 
-    np.save(sys.argv[2], AgglomerativeCLaPDetection(n_jobs=1).fit_predict(np.load(sys.argv[1])))
+    given = np.load(sys.argv[1])
+    changes = BinaryClaSPSegmentation(int(sys.argv[3]), window_size=5, validation=None, n_jobs=1).fit_predict(
+        given
+    )
+    np.save(sys.argv[2], AgglomerativeCLaPDetection(5, n_jobs=1).fit_predict(given, changes))

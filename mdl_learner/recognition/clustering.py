@@ -31,6 +31,8 @@ PRIOR = 0.25  # minutes' worth of the pooled covariance in each cluster's, so th
 OWN_MOTION = 0.25  # the weight of each robot's own levels, which steady motion hides from the dynamics
 NEW_NAME = 3.0  # nats for one more behaviour, beside those that say which minutes are its
 PLAIN = 4.5  # standard deviations between two clusters' own motion that keep them apart, however brief
+# Among more than five clusters a doubtful split is kept, since a user can merge behaviours but not split one.
+CROWDED, CROWDED_PRICE = 5, 0.82
 BLUR = 0.003  # of each series' overall variance: the least that it has in a cluster
 ERRATIC = 0.75  # nats that each series of a wandering robot costs in a step
 
@@ -145,7 +147,7 @@ class _Steps:
             [c.covariance for c in clusters.values()], 0, [c.minutes for c in clusters.values()]
         )
         worth = {(a, b): self._worth(clusters[a], clusters[b], pooled) for a, b in combinations(clusters, 2)}
-        while worth and min(worth.values()) < 1:
+        while worth and min(worth.values()) < (CROWDED_PRICE if len(clusters) > CROWDED else 1):
             kept, gone = min(worth, key=worth.__getitem__)
             clusters[kept] = clusters[kept].plus(clusters.pop(gone))
             labels[labels == gone] = kept
