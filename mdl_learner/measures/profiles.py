@@ -17,6 +17,7 @@ from mdl_learner.recordings import RATE
 
 SECOND = int(RATE)  # readings
 BATCH = 20_000  # readings that are measured at once, which bounds the memory
+AT_ONCE = 4_000  # whose profiles are taken at once, likewise
 OVERLAP = 30 * SECOND  # readings of the past that a piece of a long string is given
 ABSTRACT = 0.5  # how much a variation counts in choosing words, since a level is easier to picture
 MAX_LAG = 0.6  # of a window: a series that looks further back than this has too few values in it
@@ -98,6 +99,9 @@ class Tally:
 
     def profiles(self, starts: Ints, ends: Ints, traits: Sequence[Trait]) -> Floats:
         """Shaped (windows, traits). A series counts only from where it looks back to the window's start."""
+        if len(starts) > AT_ONCE:
+            halves = zip(np.array_split(starts, 2), np.array_split(ends, 2), strict=True)
+            return np.concatenate([self.profiles(*half, traits) for half in halves])
         rows = self._rows([trait.series for trait in traits])
         firsts = starts + np.array([self.profiler.lags[trait.series] for trait in traits])[:, None]
         sums = self._sums.take(rows + ends, axis=2) - self._sums.take(rows + firsts, axis=2)

@@ -156,6 +156,7 @@ def test_a_long_track_is_measured_in_batches_with_the_same_result(monkeypatch):
 
     whole = measured()
     monkeypatch.setattr(profiles, "BATCH", 170)
+    monkeypatch.setattr(profiles, "AT_ONCE", 5)
     assert measured() == pytest.approx(whole, abs=1e-3)
 
 
