@@ -4,6 +4,7 @@ from collections import deque
 from typing import NamedTuple
 
 from mdl_learner.live.recent import RecentReadings
+from mdl_learner.recordings import UNKNOWN
 
 
 class Answer(NamedTuple):
@@ -30,9 +31,13 @@ class LiveTimeline:
         last = self.stretches[-1]
         if behaviour == last.behaviour:
             return
-        start = number if last.behaviour is None else max(last.start, number - since)
+        start = number - since
+        # Until an alarm is raised the taught behaviours take turns, so it is dated back past all of those.
+        while behaviour == UNKNOWN and self._follows_an_answer() and self.stretches[-1].start > start:
+            self.stretches.pop()
+        start = number if last.behaviour is None else max(self.stretches[-1].start, start)
         self._events.append(BehaviourEvent(last.behaviour, behaviour, start, number, reason))
-        if start == last.start:  # it turns out never to have held
+        if start == self.stretches[-1].start:  # it turns out never to have held
             self.stretches.pop()
         if not self.stretches or self.stretches[-1].behaviour != behaviour:
             self.stretches.append(Answer(start, behaviour))
@@ -52,3 +57,6 @@ class LiveTimeline:
         """Those since the last call."""
         events, self._events = self._events, []
         return events
+
+    def _follows_an_answer(self) -> bool:
+        return len(self.stretches) > 1 and self.stretches[-2].behaviour is not None

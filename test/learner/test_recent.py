@@ -49,6 +49,17 @@ def test_a_change_is_dated_back_but_never_past_the_one_before():
     ]
 
 
+def test_an_alarm_is_dated_back_past_the_answers_that_came_before_it_but_not_past_a_gap():
+    readings = recent.RecentReadings(1)
+    timeline = LiveTimeline(readings)
+    readings.end = 100
+    for note in [(10, "a"), (40, "b"), (45, "a"), (50, "unknown", 20), (60, None), (70, "a"), (80, "b")]:
+        timeline.note(*note)
+    timeline.note(90, "unknown", 85)
+    assert timeline.spans() == [(10, 30, "a"), (30, 60, "unknown"), (70, 100, "unknown")]
+    assert [event.start for event in timeline.events() if event.started == "unknown"] == [30, 70]
+
+
 def test_a_behaviour_ends_with_its_reason_when_the_readings_stop(start, tmp_path):
     save_model(tmp_path / "model.json", "pacing", "circling")
     learner = start()

@@ -1,6 +1,7 @@
 """Behaviours that nobody has taught, from the simulator's tracks to a name on the page."""
 
 import re
+import time
 
 import pytest
 
@@ -54,6 +55,7 @@ def test_behaviours_are_discovered_and_named_then_a_new_one_is_noticed_named_and
         name_group(groups.first, name)
     learned("first", "second")
 
+    began = time.time()
     walls, chase, new = play(lab, [("wall_following", 200), ("chasing", 200), ("circling", 450)], seed=2)
     assert ({walls, chase}, new) == ({"first", "second"}, "unknown")
     assert " than " in shown_during(lab, tab, "circling", "unknown")
@@ -67,7 +69,8 @@ def test_behaviours_are_discovered_and_named_then_a_new_one_is_noticed_named_and
     changes = [(status.name, status.message) for status in statuses]
     alarm = changes.index(("unknown", "started"))
     assert changes[alarm - 1] in [(walls, "ended"), (chase, "ended")]
-    assert float(statuses[alarm].values[0].value) > 0  # it is dated before it was noticed
+    stamps = [event.header.stamp.sec for event in lab.events for _ in event.status]
+    assert int(began) <= stamps[alarm] <= time.time()
     assert {("unknown", "ended"), ("orbiting", "started")} <= set(changes[alarm:])
 
     tab.get_by_text("3 behaviours learned").click()
