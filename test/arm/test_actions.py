@@ -4,6 +4,7 @@ They need control_msgs, which `make test-gazebo` builds, but not Gazebo itself.
 """
 
 import signal
+import time
 from importlib import import_module
 
 import pytest
@@ -15,6 +16,7 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.task import Future
 
 from cospal_agent.robot.parameter_file import read_parameters
+from cospal_agent.robot.ros.actions import CANCELLING
 from cospal_agent.robot.ros.arm_world import physical_world
 from cospal_agent.world import Halted, HardwareFault
 from test.arm.fake_controller import PARAMETERS, FakeController
@@ -44,10 +46,17 @@ class ActionController(FakeController):
                 name,
                 execute,
                 callback_group=ReentrantCallbackGroup(),
-                goal_callback=lambda _: GoalResponse.ACCEPT if self.is_active else GoalResponse.REJECT,
+                goal_callback=self._answer,
                 cancel_callback=lambda _: CancelResponse.ACCEPT,
             )
         node.create_timer(0.01, lambda: self._wakers and self._wakers.pop().set_result(None))
+
+    def before_answering(self):
+        pass
+
+    def _answer(self, _):
+        self.before_answering()
+        return GoalResponse.ACCEPT if self.is_active else GoalResponse.REJECT
 
     async def _move(self, goal):
         self.follow(goal.request.trajectory)
@@ -96,6 +105,15 @@ def test_stop_cancels_the_goal_and_keeps_the_piece(rig):
     rig.fake.blocked = False
     rig.run(rig.world.start)
     assert rig.world.board == BOARD
+
+
+def test_a_goal_that_is_accepted_long_after_the_stop_is_cancelled_too(rig):
+    rig.run(rig.world.start)
+    rig.fake.blocked = True
+    rig.fake.before_answering = lambda: (rig.world.halt(), time.sleep(3 * CANCELLING))
+    with pytest.raises(Halted):
+        rig.run(rig.world.attempt, (2, 0, 1, 0, 1, 0))
+    assert (rig.fake.cancelled, rig.fake.steps) == (1, [])
 
 
 def test_an_aborted_or_rejected_goal_is_named(rig):

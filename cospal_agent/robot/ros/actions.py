@@ -21,6 +21,7 @@ from cospal_agent.robot.joint_control import Outcome
 from cospal_agent.world import HardwareFault
 
 CANCELLING = 0.5  # seconds to wait for a cancellation, before the arm is told to hold by its topic
+LATE_ANSWER = 10.0  # seconds more, since a goal that is accepted after that would still move the arm
 CALLBACKS = 4  # served at each look: an answer, a status, feedback and a result may all be waiting
 # Code -1, an invalid goal, is also how a controller that is being deactivated ends a good one.
 ERRORS = {
@@ -75,10 +76,13 @@ class Action:
         )
         return Outcome(failure=f"{self.name} gave up: {cause}")
 
-    def cancel(self) -> bool:
-        """Whether the last goal is known to have ended."""
+    def cancel(self, patience: float = CANCELLING) -> bool:
+        """Whether the last goal is known to have ended. Its server has `patience` seconds to accept it."""
         answer = self._answer
-        if not answer or not self._comes(answer.done):
+        if not answer:
+            return False
+        self._comes(lambda: answer.done() or not self.is_served(), patience)
+        if not answer.done():
             return False
         if not answer.result().accepted:
             return True
@@ -106,8 +110,8 @@ class Action:
         if not self._result and self._answer and self._answer.done() and self._answer.result().accepted:
             self._result = self._answer.result().get_result_async()
 
-    def _comes(self, condition: Callable[[], bool]) -> bool:
-        deadline = time.monotonic() + CANCELLING
+    def _comes(self, condition: Callable[[], bool], seconds: float = CANCELLING) -> bool:
+        deadline = time.monotonic() + seconds
         self._spin()
         while not condition() and time.monotonic() < deadline:
             time.sleep(POLL)

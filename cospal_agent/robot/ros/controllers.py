@@ -9,7 +9,7 @@ from std_msgs.msg import Bool
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from cospal_agent.robot.joint_control import Outcome, Reading
-from cospal_agent.robot.ros.actions import GripperAction, TrajectoryAction
+from cospal_agent.robot.ros.actions import LATE_ANSWER, GripperAction, TrajectoryAction
 from cospal_agent.robot.ros.feeds import JointFeed, Latched
 from cospal_agent.robot.settings import GripperSettings
 from cospal_agent.robot.trajectory import Trajectory
@@ -56,6 +56,8 @@ class TrajectoryController:
     def stop(self, hold: Trajectory) -> None:
         if not (self._running and self._running.cancel()):
             self._publisher.publish(_message(hold))
+            if self._running:
+                self._running.cancel(LATE_ANSWER)
 
     def close(self) -> None:
         if self._action:
