@@ -31,6 +31,7 @@ from sensor_bridge.settings import SensorSettings
 TRAIL = 300  # sightings of each robot, from which the vertical axis is told
 PACE_SECONDS = 5.0  # over which stamps are compared with the bridge's clock
 OFF_PACE = 1.3  # the factor by which they may differ
+UNLOCALISED = 30.0  # seconds; a running localisation sends its tf many times in that, even when parked
 
 
 class Latest(NamedTuple):
@@ -180,7 +181,15 @@ class PoseSensor(Sensor):
         if level == Level.OK and not 1 / OFF_PACE < self._pace < OFF_PACE:
             level = Level.WARN
             message += f", but its stamps run at {self._pace:.2g} times the bridge's clock; publish /clock"
+        if level == Level.OK and (link := self._silent_localisation(now)):
+            level = Level.WARN
+            message += f", but tf from {link.parent} to {link.child} has stopped, so positions drift"
         return level, f"{message}; {describe_choice(self.chosen)}" if self.chosen else message
+
+    def _silent_localisation(self, now: float) -> Link | None:
+        links = (source.odometry for source in self.chosen.values())
+        moving = (link for link in links if link and link.kind == TF_TYPE and not link.static)
+        return next((link for link in moving if now - self._links[link].time > UNLOCALISED), None)
 
     def _trouble(self, now: float, complaint: str) -> str:
         asked = ", ".join(filter(None, self.settings.topics or self.settings.ids)) or "tf or any pose topic"

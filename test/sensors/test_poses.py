@@ -69,6 +69,16 @@ def test_odometry_alone_gives_no_token_until_the_robots_are_localised(robots):
     assert lab.run(1, own_trees) == pytest.approx(places(lab.now))
 
 
+def test_a_localisation_that_stops_is_named_while_the_odometry_goes_on():
+    (lab := Lab()).run(0.5, own_trees)
+    lab.now += 30
+    lab.run(0.5, lambda *now: list(own_trees(*now))[1:])
+    level, message = lab.health("sensor_1")
+    assert (level, "tf from map to odom has stopped" in message) == (Level.WARN, True)
+    lab.run(0.5, own_trees)
+    assert lab.health("sensor_1")[0] == Level.OK
+
+
 def test_a_parked_robot_stays_for_as_long_as_amcl_runs():
     lab = Lab()
     parked = lab.run(
