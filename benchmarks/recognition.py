@@ -1,6 +1,6 @@
 """Recognition beside its peers: `python -m benchmarks.recognition [PART...]`.
 
-The parts are accuracy, speed, stream, confidence, rooms, plain and paper. By default all but the last are run.
+The parts are accuracy, speed, stream, confidence, rooms, plain and paper. By default the last is left out.
 """
 
 import json

@@ -48,8 +48,10 @@ def cut(
     whole, behaviour = ~to_cut[example], behaviours[example]
     weight = weights[example] / np.where(whole, 1, cuts)
 
-    load = np.bincount(behaviour, (end - start) * weights[example])
-    if (end - start).sum() > MAX_READINGS:
+    # Each piece is scored as each behaviour, so a short one weighs on memory as a longer one would.
+    burden = np.maximum(end - start, max(span[0], behaviours.max() + 1))
+    load = np.bincount(behaviour, burden * weights[example])
+    if burden.sum() > MAX_READINGS:
         chance = np.minimum(1, _level(1.0 * load) / load)[behaviour]
         kept = random.random(len(example)) < chance * weights[example]
         kept[np.unique(behaviour, return_index=True)[1]] = True

@@ -4,15 +4,13 @@ What one or two windows agree on may be chance: which way round, which robot, ho
 parked. Holding out cannot tell, since the pieces of one window all agree.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from mdl_learner.measures.source import Floats
 from mdl_learner.weighted.pieces import Pieces
 
-VARIED = 0.7  # of the pieces, at most; the rest can still tell clockwise from anticlockwise
-FEW = 3  # windows at which half as many are varied; at ten, hardly any are
+VARIED = 0.7  # of the evidence, at most; the rest can still tell clockwise from anticlockwise
+FEW = 3  # windows at which half as much is varied; at ten, hardly any is
 PACE = 0.3  # by how much, in its logarithm, the speed may differ another time
 SIZE = 0.2  # and the size of the figure
 PARKED = 0.05  # of the floor: robots that stay within this have only their sensors' noise
@@ -23,15 +21,23 @@ def varied(pieces: Pieces) -> Pieces:
     points = points[:: len(points) // 2000 + 1]
     walls = np.percentile(points.reshape(-1, 2), [1, 99], axis=0)
     windows = np.bincount(pieces.behaviour[np.unique(pieces.example, return_index=True)[1]])
-    chances = VARIED / (1 + (windows[pieces.behaviour] / FEW) ** 4)
-    tracks = list(pieces.strings)
-    for index in np.flatnonzero(random.random(len(tracks)) < chances).tolist():
+    share = VARIED / (1 + (windows[pieces.behaviour] / FEW) ** 4)
+    chance = np.minimum(1, 2 * share)  # of a varied copy, which then carries that share on average
+    copied = random.random(len(share)) < chance
+    of = np.arange(len(share)).repeat(1 + copied)
+    tracks, weight = [pieces.strings[index] for index in of.tolist()], (pieces.weight * (1 - share))[of]
+    copies = np.flatnonzero(np.diff(of) == 0)
+    weight[copies] = (pieces.weight * share / chance)[copied]
+    for index in copies.tolist():
         track = tracks[index][:, random.permutation(points.shape[1])]
         if np.ptp(track, axis=0).max() < PARKED * np.ptp(walls, axis=0).max():
             tracks[index] = track - track[0] + random.choice(points)
         else:
             tracks[index] = _another_time(track, walls.mean(axis=0), random)
-    return replace(pieces, strings=tracks, length=np.array(list(map(len, tracks))))
+    lengths = np.array(list(map(len, tracks)))
+    return Pieces(
+        tracks, pieces.example[of], pieces.behaviour[of], pieces.fold[of], lengths, weight, pieces.whole[of]
+    )
 
 
 def _another_time(track: Floats, middle: Floats, random: np.random.Generator) -> Floats:

@@ -207,3 +207,8 @@ def test_the_estimator_takes_symbols():
     assert classifier.predict(["abcaz", "cbacb"]).tolist() == ["up", "down"]
     with pytest.raises(InputError, match="more than case"):
         BehaviourClassifier().fit(X[:2], ["Up", "up"])
+
+
+def test_two_short_windows_each_tell_dock_from_door():
+    X = [np.full((50, 2, 2), place) for place in (1.0, 1.0, 2.0, 2.0)]
+    assert BehaviourClassifier().fit(X, list("aabb")).score(X, list("aabb")) == 1
