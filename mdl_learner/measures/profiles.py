@@ -20,6 +20,7 @@ BATCH = 20_000  # readings that are measured at once, which bounds the memory
 AT_ONCE = 4_000  # whose profiles are taken at once, likewise
 OVERLAP = 30 * SECOND  # readings of the past that a piece of a long string is given
 ABSTRACT = 0.5  # how much a variation counts in choosing words, since a level is easier to picture
+GRAININESS = 0.4  # the root of a Poisson count has a variance of a quarter, and moves come in bursts
 MAX_LAG = 0.6  # of a window: a series that looks further back than this has too few values in it
 
 
@@ -68,7 +69,7 @@ class Profiler(ABC):
 
     def graininess(self, seconds: int) -> float:
         """The least variance of a trait in a window: a rare event may yet happen once."""
-        return 0.1 / (seconds * SECOND) if self.counts else 0.0
+        return GRAININESS / (seconds * SECOND) if self.counts else 0.0
 
     def within(self, seconds: int) -> list[Trait]:
         """The traits that a window of this length has."""
