@@ -38,7 +38,7 @@ def overlong(windows: Sequence[Window], behaviours: Ints) -> dict[int, tuple[int
         fellows = np.flatnonzero((behaviours == behaviours[index]) & (np.arange(len(windows)) != index))
         usual = max(MINUTE, np.quantile(lengths[fellows], 0.5, method="lower")) if len(fellows) else np.inf
         if lengths[index] > OVERLONG * usual:
-            limit = patience([windows[other].symbols for other in fellows.tolist() if lengths[other] <= usual])
+            limit = patience([windows[other].symbols for other in fellows[lengths[fellows] <= usual]])
             stays = runs_of(windows[index].symbols)[1]
             parked = np.append(stays > 2 * (limit or np.inf), True).argmax()
             end = max(1, int(stays[:parked].sum()))
