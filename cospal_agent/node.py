@@ -29,6 +29,7 @@ from lab_common.health import Health
 from lab_common.node import LATCHED, LabNode, json_message
 
 PUBLISH_PERIOD = 0.1  # seconds
+MOVING = ("table", "motion", "arm", "gripper", "grbl")  # the groups of parameters that shape a move
 FOREIGN_ARM = (
     "motion.reset_service says that this agent is for a simulator, but another arm publishes its joint "
     "states; run the simulation in a namespace of its own"
@@ -73,6 +74,10 @@ class CospalAgent(LabNode):
 
     def health(self) -> Iterable[Health]:
         return self._controller.health()
+
+    def is_vital(self, settings: AgentSettings, name: str) -> bool:
+        """A speed or a box that is misspelt or misplaced must not leave an arm to move without it."""
+        return settings.hardware and (name.partition(".")[0] in MOVING or name in ("boxes", "single_step"))
 
     def close(self) -> None:
         self._controller.close()

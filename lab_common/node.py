@@ -51,11 +51,18 @@ class LabNode(Node):
     def declare_settings(self, kind: type[S]) -> S:
         """Declare each field as a read-only parameter, groups under dotted names, and check the values."""
         values = self._declare(kind(), "")
+        settings = validated(kind, values, source := f"{self.get_fully_qualified_name()} parameters")
         declared = list(self.get_parameters_by_prefix(""))
         for name in sorted(self._parameter_overrides.keys() - set(declared)):
             hint = "".join(f"; did you mean {match}?" for match in get_close_matches(name, declared, 1))
+            if self.is_vital(settings, name):
+                raise InputError(f"{source}: no parameter is called {name}{hint}")
             self.get_logger().warning(f"no parameter is called {name}{hint}")
-        return validated(kind, values, f"{self.get_fully_qualified_name()} parameters")
+        return settings
+
+    def is_vital(self, settings: Any, name: str) -> bool:
+        """Whether an unknown parameter is refused. Others get a warning: they may be another node's."""
+        return False
 
     def refuse_second_source(self, topic: str) -> None:
         """End this node if a lab is already running here, to keep our tokens out of its stored windows."""

@@ -75,3 +75,11 @@ def test_nothing_moves_before_start_and_everything_stops_it(ros, tmp_path, reque
     node.stop(signal.SIGINT)
     assert (grbl.state, grbl.queue, grbl.homings) == ("Idle", [], 3)
     assert len(read_log(log)) == 3  # none of the three interrupted attempts had an outcome
+
+
+def test_a_misspelt_limit_on_movement_is_refused(ros):
+    given = {"world": "grbl", "board": "board.yaml", "grbl.port": "none", "motion.sped": 0.01}
+    node = ros.start("cospal_agent", given)
+    ros.wait(lambda: node.poll() is not None, "the node's end")
+    assert node.returncode
+    assert "no parameter is called motion.sped; did you mean motion.speed?" in node.output
