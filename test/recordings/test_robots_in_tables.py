@@ -117,6 +117,19 @@ def test_robots_with_labels_of_their_own_get_a_note(load):
     assert "2 row(s) have another label" in data.notes[0]
 
 
+@pytest.mark.parametrize(("names", "cells"), [("cursor_x,cursor_y", "500,300"), ("x,y", "u,v"), ("x1", "1")])
+def test_tokens_are_not_replaced_by_other_coordinates(load, names, cells):
+    data = load(f"time,token,{names}\n" + "".join(f"{n / 5},{n},{cells}\n" for n in range(16)))
+    assert data.runs[0].symbols.tolist() == list(range(16))
+    assert "its tokens are used" in data.notes[0]
+
+
+def test_a_vague_name_gives_way_to_a_plain_one(load):
+    rows = "".join(f"{n // 5 % 2},{n / 5},{n},remark,go,{n % 2}\n" for n in range(16))
+    (window,) = load("sec,timestamp,token,annotation,behaviour,observation\n" + rows).labelled
+    assert (window.label, len(window.symbols)) == ("go", 16)
+
+
 def test_gzip_and_spreadsheets(tmp_path):
     text = wide("x1,y1,x2,y2")
     (tmp_path / "run.csv.gz").write_bytes(gzip.compress(text.encode()))

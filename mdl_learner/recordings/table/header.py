@@ -14,12 +14,13 @@ MEANINGS = {  # each with its other names, in lower case and without punctuation
     "frame": "frames?(?:no|num|number|index|idx)?",
     "token": "tokens",
     "label": "labels|behaviou?r|annotation",
-    "recording": "observation(?:id)?",
+    "observation": "recording|observationid",
     "robot": "id|name|identity|childframeid|(?:robot|agent|animal|individual|object|tag|track)(?:id|name)?",
     "start": "begin|from|onset|(?:start|begin)time",
     "end": "stop|to|offset|(?:end|stop)time",
     "status": "behaviou?rtype",
 }
+VAGUE = ("annotation", "sec", "secs", "id", "name", "observation")  # these count only if no other name does
 
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1, "min": 60, "minute": 60, "h": 3600}
@@ -59,8 +60,9 @@ def add_units(table: Table) -> None:
 
 def column(table: Table, meaning: str) -> int | None:
     """The column of this name, or else the first with another name for it."""
-    found = columns(table.header, meaning)
-    exact = [index for index in found if _plain(table.header[index]) == meaning]
+    names = {index: _plain(table.header[index]) for index in columns(table.header, meaning)}
+    found = [index for index, name in names.items() if name not in VAGUE] or list(names)
+    exact = [index for index in found if names[index] == meaning]
     if len({split(table.header[index])[1] for index in exact}) < len(exact):
         raise table.error(f"{len(exact)} columns are called {meaning}")
     return next(iter(exact or found), None)

@@ -48,11 +48,11 @@ def _name_columns(table: Table) -> None:
 
 def _spans(table: Table) -> Iterator[Span]:
     start, end, time, label = (column(table, name) for name in ("start", "end", "time", "label"))
-    known = columns(table.header, "start", "end", "duration", "recording", "file(?:path)?", "")
+    known = columns(table.header, "start", "end", "duration", "observation", "file(?:path)?", "")
     tiers = [index for index in range(len(table.header)) if index not in known]  # ELAN's labels go by those
     if label is None and len(tiers) != 1:
         raise table.error("no column called label; rename the one that holds them")
-    others = (column(table, name) for name in ("recording", "status", "subject"))
+    others = (column(table, name) for name in ("observation", "status", "subject"))
     texts = [tiers[0] if label is None else label, *others]
     first, last = (time or 0, time or 0) if start is None or end is None else (start, end)
     opened: dict[tuple[str, ...], Span] = {}

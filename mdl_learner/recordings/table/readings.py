@@ -6,13 +6,13 @@ import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.poses.sources import Rank, Source, choose, describe_choice, named_sources
-from lab_common.room import Up
+from lab_common.room import Room, Up
 from mdl_learner.recordings.labels import from_cell
 from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.stream import Glitches, Stream
 from mdl_learner.recordings.table import header, mocap
 from mdl_learner.recordings.table.columns import Columns, gather
-from mdl_learner.recordings.table.rows import open_table
+from mdl_learner.recordings.table.rows import Table, open_table
 from mdl_learner.recordings.timing import sample
 from mdl_learner.recordings.tracks import Track, alternates, follow, in_rows
 
@@ -23,7 +23,7 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         motive, rate = mocap.flatten_motive(table), mocap.flatten_vicon(table) or options.rate
         if not header.readings_score(table.header):
             raise InputError(f"{path}: no header with a column called token, or with each robot's x and y")
-        places = header.places(table.header)
+        places, ignored = _places(table, options)
         if halves := [table.header[x] for x, *others in places.values() if not others]:
             raise table.error(f"no column of y to go with {halves[0]}")
         if twice := [name for x, *_ in places.values() if table.header.count(name := table.header[x]) > 1]:
@@ -36,6 +36,8 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         axes = list(own.values()) if long else [places[source.name] for source in chosen.values()]
         figures = [index for columns in axes for index in columns]
         data = gather(table, figures, ("token", "label", "recording", *["robot"] * long), rate, progress)
+    if ignored:
+        data.notes.append(f"its tokens are used, and not the column {ignored[0]}; see --robot")
     sizes = {index: header.LENGTHS.get(header.split(table.header[index])[1]) for index in figures}
     usual = next(filter(None, sizes.values()), None)
     points = [np.column_stack([data.arrays.pop(i) * (sizes[i] or usual or 1) for i in xyz]) for xyz in axes]
@@ -53,6 +55,18 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     stream = _stream(path, data, dict(zip(chosen, tracks, strict=True)), "y" if motive else options.up)
     stream.unit = "m" if usual else ""
     return stream
+
+
+def _places(table: Table, options: ReadOptions) -> tuple[dict[str, list[int]], list[str]]:
+    """The columns of positions, and the names of those left out: beside tokens, few are the robots'."""
+    places = header.places(table.header)
+    whole = [name for name, columns in places.items() if len(columns) > 1]
+    are_robots = "robot1" in whole or len(whole) >= len(options.robots or Room().robots)
+    if are_robots or options.pose_topics or header.column(table, "token") is None:
+        return places, []
+    if whole and header.column(table, "robot") is not None:
+        return places, []
+    return {}, [table.header[x] for x, *_ in places.values()]
 
 
 def _choose(path: Path, names: list[str], options: ReadOptions) -> dict[str, Source]:
