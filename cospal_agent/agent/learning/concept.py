@@ -58,18 +58,15 @@ class Concept:
         starts = [self.clauses] if single is None else [self.clauses, [single]]
         self.clauses = self._search(starts, effort)
         if len(self.clauses) == 1 and any(self.bits[row] > DEAR_BITS for row in self.clauses[0]):
-            self.clauses = self._search([[], self.clauses], effort, DEAR_BITS)
+            self.clauses = self._search([self.clauses, self._without_dear_literals()], effort=0)
         if self.error_bits == TRUSTED_BITS and self.exceptions().any():
             self._mend()
 
-    def _search(self, starts: Sequence[Sequence[Clause]], effort: int, most: float = NEVER) -> list[Clause]:
-        """Literals that the examples cannot tell apart are one row of the table: the cheapest.
-
-        The search begins at the first of the `starts`, with literals under `most` bits; the rest are rivals.
-        """
+    def _search(self, starts: Sequence[Sequence[Clause]], effort: int) -> list[Clause]:
+        """Literals that the examples cannot tell apart are one row of the table: the cheapest."""
         used = sorted({row for start in starts for clause in start for row in clause})
         kinds = column_keys(self.truth.T)
-        useful = self.truth[:, self.positives > 0].any(axis=1) & ~self.truth.all(axis=1) & (self.bits < most)
+        useful = self.truth[:, self.positives > 0].any(axis=1) & ~self.truth.all(axis=1) & (self.bits < NEVER)
         order = np.argsort(self.bits, kind="stable")
         cheapest: dict[bytes, int] = {}
         for row in order[useful[order]].tolist():
@@ -86,14 +83,16 @@ class Concept:
         first, *rivals = (
             [Draft(table, frozenset(places[kinds[r]] for r in c)) for c in start] for start in starts
         )
-        bits = table.bits.copy()
-        table.bits[bits >= most] = NEVER
-        found = Covering(table, self.positives, self.negatives, criteria, self._rng).revise(first, effort)
-        table.bits[:] = bits
-        best = min(
-            [found, *rivals], key=Covering(table, self.positives, self.negatives, criteria, self._rng).bits
-        )
+        covering = Covering(table, self.positives, self.negatives, criteria, self._rng)
+        best = min([covering.revise(first, effort), *rivals], key=covering.bits)
         return [frozenset(rows[place] for place in draft.rows) for draft in best]
+
+    def _without_dear_literals(self) -> list[Clause]:
+        """Other clauses that say of the examples just what the present ones say."""
+        twin = Concept(np.where(self.bits > DEAR_BITS, NEVER, self.bits), self.truth, self._rng)
+        covered = self.covered(self.clauses)
+        twin.positives, twin.negatives = self.positives * covered, self.negatives * ~covered
+        return twin._search([[]], effort=1)
 
     def _mend(self) -> None:
         """Leave no exception that some clause could explain, however dear."""
