@@ -15,7 +15,6 @@ from lab_common.room import Room
 from mdl_learner import BehaviourClassifier
 from mdl_learner.recognition import Model, Recogniser, classify, evaluate, explain, is_good_example, learn
 from mdl_learner.recordings import Window
-from mdl_learner.weighted import variation
 from test.recognition.examples import simulated
 
 BEHAVIOURS = ["chasing", "circling", "patrolling", "random_walking"]
@@ -89,13 +88,14 @@ def test_robots_that_were_seen_parked_once_are_recognised_wherever_they_park():
     assert {answer.behaviour for answer in answers} == {"standing_still"}
 
 
-def test_one_window_of_each_behaviour_teaches_more_when_it_is_varied(taught, fresh, monkeypatch):
-    def accuracy():
-        return np.mean([evaluate(learn(taught[n::5], ROOM), fresh).accuracy for n in range(5)])
-
-    varied = accuracy()
-    monkeypatch.setattr(variation, "VARIED", 1e-9)
-    assert varied > accuracy() + 0.05
+def test_one_window_of_each_behaviour_teaches_its_mirror_images_with_the_robots_swapped(taught):
+    for lone in (taught[::5], taught[1::5]):
+        mirrored = [
+            replace(w, positions=np.abs(corner - w.positions[:, ::-1]))
+            for w in lone
+            for corner in ((4, 0), (0, 3))
+        ]
+        assert evaluate(learn(lone, ROOM), mirrored).accuracy == 1
 
 
 def test_one_window_each_still_tells_clockwise_from_anticlockwise(taught):
