@@ -10,6 +10,7 @@ from cospal_agent.agent.schemas import EQUALS, TRUE, Atom, Formula, Not, Paramet
 from lab_common.errors import InputError
 
 PREPOSITIONS = {"above", "at", "behind", "below", "in", "inside", "near", "of", "on", "than", "to", "under"}
+NEED_AN_OBJECT = {"at", "can", "has", "is", "of", "than", "to"}  # a lamp can be on, but not at
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _guessed(name: str, types: Sequence[str], slots: Sequence[str]) -> tuple[str
     if types:
         words = [word for word in words if word not in _plain(types[-1]).split()] or words
     said, (first, *_, last) = " ".join(words), words * 2 or ("", "")
-    if len(types) in (1, 2):
+    if len(types) == 2 or (len(types) == 1 and said not in NEED_AN_OBJECT):
         if first in ("is", "has", "can"):
             return " ".join([slots[0], said, *slots[1:]]), ""
         is_state = first in ("not", *PREPOSITIONS) or (len(words) == 1 and not last.endswith("ing"))

@@ -11,7 +11,7 @@ from cospal_agent.agent.matching import Query
 from cospal_agent.agent.readings import read
 from cospal_agent.agent.schemas import And, Exists, Not, Parameter, Schema, substituted
 from cospal_agent.agent.wording import sentences
-from cospal_agent.agent.words import Words
+from cospal_agent.agent.words import Words, _guessed
 from cospal_agent.games.pddl.reader import Task
 from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
@@ -141,3 +141,8 @@ def test_mistaken_words_are_named(words, message):
     game.words = words
     with pytest.raises(InputError, match=message):
         Words(Signature(game))
+
+
+@pytest.mark.parametrize("name", ["at", "has"])
+def test_a_word_that_needs_an_object_is_quoted_when_it_has_none(name):
+    assert _guessed(name, ["room"], ["the room"])[0] == f"“{name}” holds for the room"
