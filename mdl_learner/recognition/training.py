@@ -47,6 +47,10 @@ class Training:
         self._unpack = windows
         self._examples: dict[bool, Examples] = {}
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle cannot take the function that unpacks a stored model's windows."""
+        return Training, (self.behaviours, self.windows.copy)
+
     @cached_property
     def windows(self) -> list[Window]:
         """Each is labelled in the model's spelling, and its recording is named by a number."""
