@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from pandas import isna
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -16,7 +17,7 @@ from mdl_learner.recognition.classification import classify, costs, probabilitie
 from mdl_learner.recognition.model import learn
 from mdl_learner.recognition.segmentation import Segment, segment
 from mdl_learner.recordings import UNKNOWN, Alphabet, Window, behaviour_key, positions
-from mdl_learner.recordings.arrays import alphabet_for, numbered, readings_of
+from mdl_learner.recordings.arrays import alphabet_for, numbered, readings_of, windows_of
 
 
 class BehaviourClassifier(ClassifierMixin, BaseEstimator):
@@ -40,16 +41,18 @@ class BehaviourClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Iterable[Any], y: ArrayLike, groups: ArrayLike | None = None) -> "BehaviourClassifier":
         """`groups` names each window's recording, which learning then holds out whole."""
-        given, labels = list(X), np.asarray(y)
+        given, labels = windows_of(X), np.asarray(y)
         recordings = np.arange(len(given)) if groups is None else np.asarray(groups)
         if not given or labels.shape != (len(given),) or recordings.shape != labels.shape:
             raise InputError(f"X has {len(given)} windows, so y and any groups must have as many entries")
+        if missing := [index for index, label in enumerate(np.asarray(y, object)) if isna(label)]:
+            raise InputError(f"window {missing[0]} has no label; leave out the windows that have none")
         self.classes_, counts = np.unique(labels, return_counts=True)
         self._commonness = counts / counts.sum()
         if len({behaviour_key(str(name)) for name in self.classes_} - {"", UNKNOWN}) < len(self.classes_):
             raise InputError(f"labels must differ in more than case, and none may be empty or {UNKNOWN!r}")
         robots = self.room.robots if self.room else readings_of(given[0])[1]
-        readings = [readings_of(window, robots)[0] for window in given]
+        readings = [readings_of(window, robots, self.room.unit if self.room else "")[0] for window in given]
         alphabet = self.room or alphabet_for(readings, robots, self.plain)
         owned = [
             (i, part) for i, window in enumerate(readings) for part in _stretches(_string(window, alphabet))
@@ -101,10 +104,14 @@ class BehaviourClassifier(ClassifierMixin, BaseEstimator):
     def _string(self, given: Any) -> String:
         check_is_fitted(self)
         alphabet = self.model_.alphabet
-        return _string(readings_of(given, alphabet.robots if isinstance(alphabet, Room) else ())[0], alphabet)
+        robots, unit = (alphabet.robots, alphabet.unit) if isinstance(alphabet, Room) else ((), "")
+        return _string(readings_of(given, robots, unit)[0], alphabet)
 
     def _longest(self, X: Iterable[Any]) -> list[String]:
-        return [max(_stretches(string), key=len, default=string[:0]) for string in map(self._string, X)]
+        strings = [self._string(window) for window in windows_of(X)]
+        if len({string.ndim for string in strings}) > 1:
+            raise InputError("the windows must all be symbols, or all be tracks")
+        return [max(_stretches(string), key=len, default=string[:0]) for string in strings]
 
 
 def _string(readings: np.ndarray, alphabet: Alphabet) -> String:

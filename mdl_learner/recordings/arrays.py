@@ -1,31 +1,46 @@
 """Arrays, DataFrames and sequences of symbols as windows, for callers in Python."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.poses.sources import match_robots
-from lab_common.room import GAP, Room
+from lab_common.room import GAP, METRES, Room
 from mdl_learner.recordings.alphabet import MISSING, token_of
 from mdl_learner.recordings.dataset import RATE, Alphabet
 from mdl_learner.recordings.positions import MAX_OUTSIDE, fitted_room
-from mdl_learner.recordings.table import header
+from mdl_learner.recordings.table import header, values
+from mdl_learner.recordings.table.rows import Block, Table
+from mdl_learner.recordings.timing import sample, unwrapped
 from mdl_learner.recordings.tracks import Track, follow
 
 Readings = np.ndarray  # a track shaped (readings, robots, 2) with NaN in its gaps, or the names of symbols
 
 
-def readings_of(given: Any, robots: Sequence[str] = ()) -> tuple[Readings, tuple[str, ...]]:
-    """One window at 5 Hz, and the robots' names if it gives them. Named robots are put in the given order."""
+def windows_of(given: Any) -> list[Any]:
+    """Iterating over one window would make a window of each of its readings, columns or letters."""
+    one_track = isinstance(given, np.ndarray) and given.ndim == 3 and given.shape[1] == 1
+    if one_track or isinstance(given, str) or hasattr(given, "columns"):
+        raise InputError("X must be a list of windows, and this is one window; give it as [window]")
+    return list(given)
+
+
+def readings_of(given: Any, robots: Sequence[str] = (), unit: str = "") -> tuple[Readings, tuple[str, ...]]:
+    """One window at 5 Hz, and the robots' names if it gives them. Named robots are put in the given order.
+
+    Columns that name their unit are converted to `unit`, or to metres.
+    """
     if hasattr(given, "columns"):
-        return _from_frame(given, robots)
+        return _from_frame(given, robots, unit)
     array = np.asarray(list(given) if isinstance(given, str) else given)
     if not array.size or not 1 <= array.ndim <= 3:
         raise InputError("a window must be a track, a DataFrame or a sequence of symbols, and not empty")
     if array.ndim == 1:
-        return array.astype(str), ()
+        return _names(array), ()
     if array.shape[-1] % 2 or (array.ndim == 3 and array.shape[-1] != 2):
         raise InputError(f"a track must be shaped (readings, robots, 2), not {array.shape}")
     track = array.astype(float, copy=False).reshape(len(array), -1, 2)
@@ -63,34 +78,82 @@ def numbered(names: Readings, alphabet: Alphabet) -> np.ndarray:
     return np.array(numbers, np.int32)[which]
 
 
-def _from_frame(frame: Any, robots: Sequence[str]) -> tuple[Readings, tuple[str, ...]]:
+def _names(symbols: np.ndarray) -> Readings:
+    """A column of whole numbers turns into floats when one is missing, so 3.0 is 3, and NaN is a gap."""
+    if symbols.dtype.kind != "f":
+        return symbols.astype(str)
+    whole = np.where(np.isfinite(symbols), symbols, GAP)
+    if (whole % 1).any():
+        raise InputError("a sequence of fractions is not symbols; shape a track as (readings, robots, 2)")
+    return whole.astype(np.int64).astype(str)
+
+
+def _from_frame(frame: Any, robots: Sequence[str], unit: str) -> tuple[Readings, tuple[str, ...]]:
     names = list(map(str, frame.columns))
+    table = Table(Path("the DataFrame"), [], names, iter(()), 0)
     places = {robot: axes for robot, axes in header.places(names).items() if len(axes) > 1}
+    if not len(frame):
+        raise InputError("the DataFrame has no rows")
+    times = _times(frame, table)
     if not places:
         if not (tokens := header.columns(names, "token")):
             raise InputError("a DataFrame needs each robot's x and y, such as x1 and y1, or a column token")
-        return readings_of(frame.iloc[:, tokens[0]].to_numpy())
+        column = frame.iloc[:, tokens[0]]
+        symbols = _numbers(column) if column.dtype.kind in "iuf" else column.to_numpy(object, na_value=GAP)
+        return _names(symbols if times is None else sample(times, [], _row).take(symbols)), ()
     if len(places) == 1 and any(frame.iloc[:, i].nunique() > 1 for i in header.columns(names, "robot")):
         raise InputError("the DataFrame's rows are of several robots; give each robot its own columns")
     order = match_robots(list(places), robots) if robots else range(len(places))
     if order is None:
         raise InputError(f"has the positions of {', '.join(places)}, not of {', '.join(robots)}")
-    cells, chosen = frame.to_numpy(), [list(places)[index] for index in order]
-    points = [cells[:, places[robot][:2]].astype(float) for robot in chosen]
-    times = None
-    for index in header.columns(names, "time")[:1]:
-        clock = frame.iloc[:, index]
-        unit = header.SECONDS.get(header.split(names[index])[1], 1)
-        times = (clock - clock.iloc[0]).to_numpy()
-        times = times / np.timedelta64(1, "s") if times.dtype.kind == "m" else times.astype(float) * unit
+    chosen = [list(places)[index] for index in order]
+    axes = [places[robot][:2] for robot in chosen]
+    sizes = header.metres(names, [index for own in axes for index in own])
+    scales = {index: size / METRES.get(unit, 1) for index, size in sizes.items()}
+    points = [np.column_stack([_numbers(frame.iloc[:, i]) * scales.get(i, 1) for i in own]) for own in axes]
     track = np.stack(points, axis=1)
     regular = times is None or np.allclose(np.diff(times), 1 / RATE, atol=0.1 / RATE)
     named = tuple(robot or "robot1" for robot in chosen)
     return (track if regular and np.isfinite(track).all() else _followed(points, times)), named
 
 
+def _numbers(column: Any) -> np.ndarray:
+    try:
+        return np.asarray(column.to_numpy(float, na_value=np.nan))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the DataFrame's column {column.name!r:.40}: {error}") from None
+
+
+def _times(frame: Any, table: Table) -> np.ndarray | None:
+    """The seconds of each row, from a column that is read as a file's is, or else from an index of times."""
+    time, counter, nanosec = header.clock(table)
+    if time is not None:
+        clock = frame.iloc[:, time]
+    elif frame.index.dtype.kind in "mM" or header.columns([str(frame.index.name)], "time"):
+        clock = frame.index.to_series()
+    elif counter is not None:
+        raise InputError("the DataFrame has frames and no times; add a column time, in seconds")
+    else:
+        return None
+    if clock.isna().any():
+        raise InputError(f"the DataFrame's {_row(int(clock.isna().argmax()))} has no time")
+    if clock.dtype.kind in "mM":
+        return _numbers((clock - clock.iloc[0]).dt.total_seconds())
+    cells = list(map(str, clock.tolist()))
+    block = Block(replace(table, header=[str(clock.name)]), [cells], np.arange(1, len(cells) + 1))
+    times = unwrapped(values.seconds(block, 0))
+    fine = np.zeros(1) if nanosec is None else _numbers(frame.iloc[:, nanosec])
+    if fine.max() < 1e9 and not (times % 1).any():
+        times = times + fine / 1e9
+    return times - times[0]
+
+
+def _row(index: int) -> str:
+    return f"row {index}"
+
+
 def _followed(points: Sequence[np.ndarray], times: np.ndarray | None) -> Readings:
     """Resampled, and with its dropouts bridged, as a file's positions are."""
     times = np.arange(len(points[0])) / RATE if times is None else times
     tracks = {f"robot{n}": Track.of_column(own, waits=False) for n, own in enumerate(points, 1)}
-    return follow(tracks, times, [], lambda row: f"row {row}", "z").positions
+    return follow(tracks, times, [], _row, "z").positions

@@ -96,6 +96,13 @@ def places(header: Sequence[str]) -> dict[str, list[int]]:
     return numbered or {name: own for name, own in axes.items() if len(own) > 1}
 
 
+def metres(header: Sequence[str], coordinates: Sequence[int]) -> dict[int, float]:
+    """The size of each column's unit. One that names none has the others'; if none does, this is empty."""
+    sizes = {index: LENGTHS.get(split(header[index])[1]) for index in coordinates}
+    usual = next(filter(None, sizes.values()), None)
+    return {index: size or usual for index, size in sizes.items()} if usual else {}
+
+
 def readings_score(row: Sequence[str]) -> int:
     readings = columns(row, "token") or any(len(axes) > 1 for axes in places(row).values())
     return 1 + bool(columns(row, "time", "frame")) if readings else 0

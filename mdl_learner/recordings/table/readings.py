@@ -38,9 +38,8 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
         data = gather(table, figures, ("token", "label", "recording", *["robot"] * long), rate, progress)
     if ignored:
         data.notes.append(f"its tokens are used, and not the column {ignored[0]}; see --robot")
-    sizes = {index: header.LENGTHS.get(header.split(table.header[index])[1]) for index in figures}
-    usual = next(filter(None, sizes.values()), None)
-    points = [np.column_stack([data.arrays.pop(i) * (sizes[i] or usual or 1) for i in xyz]) for xyz in axes]
+    sizes = header.metres(table.header, figures)
+    points = [np.column_stack([data.arrays.pop(i) * sizes.get(i, 1) for i in xyz]) for xyz in axes]
     if long:
         chosen, tracks = _by_robot(path, data, points[0], options)
     elif len(points) == 1 and alternates(
@@ -53,7 +52,7 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     if any(source.name != robot for robot, source in chosen.items()):
         data.notes.append(describe_choice(chosen))
     stream = _stream(path, data, dict(zip(chosen, tracks, strict=True)), "y" if motive else options.up)
-    stream.unit = "m" if usual else ""
+    stream.unit = "m" if sizes else ""
     return stream
 
 
