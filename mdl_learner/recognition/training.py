@@ -83,8 +83,9 @@ class Training:
         new = [w for w in windows if behaviour_key(w.label or "") not in ("", UNKNOWN) and len(w.symbols)]
         first = max((int(window.recording) for window in self.windows), default=-1) + 1
         recordings: dict[object, int] = {}
-        kept = list(self.windows)
-        for window in _without_copies(self.windows, new):
+        copies = _copies(self.windows, new)
+        kept = [window for index, window in enumerate(self.windows) if index not in copies]
+        for window in (window for index, window in enumerate(new, len(self.windows)) if index not in copies):
             name = names.setdefault(behaviour_key(str(window.label)), str(window.label).strip())
             recording = recordings.setdefault(window.recording or window, first + len(recordings))
             symbols = np.asarray(window.symbols, np.int32)
@@ -93,7 +94,7 @@ class Training:
             raise InputError(f"{len(names):,} different labels are more than the limit of {MAX_BEHAVIOURS}")
         if sum(len(window.symbols) for window in kept) > MAX_READINGS:
             raise InputError(f"more than the limit of {MAX_READINGS:,} readings to learn from")
-        return Training(sorted(names.values()), kept.copy), len(self.windows) + len(new) - len(kept)
+        return Training(sorted(names.values()), kept.copy), len(copies)
 
     def examples(self, motion: bool) -> Examples:
         """The tracks, or the symbols."""
@@ -167,12 +168,15 @@ def excerpt(window: Window, start: int, end: int, with_positions: bool = True) -
     return replace(window, symbols=window.symbols[start:end], positions=positions, place=place)
 
 
-def _without_copies(taught: Sequence[Window], new: Sequence[Window]) -> list[Window]:
-    """Short or still strings may agree by chance, so within one input they are no copies of each other."""
+def _copies(taught: Sequence[Window], new: Sequence[Window]) -> set[int]:
+    """Which of them all to leave out. Of two copies the first stays, unless only the other has positions.
+
+    Short or still strings may agree by chance, so within one input they are no copies of each other.
+    """
     both = [*taught, *new]
     firsts = originals((str(window.label), window.symbols, window.positions) for window in both)
     sources: dict[tuple[str, int], str | None] = {}
-    kept = []
+    copies = set()
     for index, window in enumerate(both):
         exact = window.symbols.astype(np.int32) if window.positions is None else window.positions
         source, original = window.source if index >= len(taught) else None, both[firsts[index]]
@@ -181,9 +185,9 @@ def _without_copies(taught: Sequence[Window], new: Sequence[Window]) -> list[Win
         )
         replayed = window is not original and len(window.symbols) >= len(original.symbols) - 2 * EDGE
         adds_positions = window.positions is not None and original.positions is None
-        if index >= len(taught) and not repeated and (adds_positions or not replayed):
-            kept.append(window)
-    return kept
+        if index >= len(taught) and (repeated or replayed):
+            copies.add(firsts[index] if adds_positions and not repeated else index)
+    return copies
 
 
 def _pack(symbols: NDArray[np.int32]) -> str:

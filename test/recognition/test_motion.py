@@ -14,6 +14,7 @@ from lab_common.errors import InputError
 from lab_common.room import Room
 from mdl_learner import BehaviourClassifier
 from mdl_learner.recognition import Model, Recogniser, classify, evaluate, explain, is_good_example, learn
+from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Window
 from test.recognition.examples import simulated
 
@@ -205,6 +206,14 @@ def test_the_estimator_takes_frames_at_any_rate_with_dropouts_and_any_order_of_r
     assert classifier.score(holes, [window.label for window in fresh]) >= 0.9
     run = np.concatenate([fresh[0].positions, np.full((30, 2, 2), np.nan), fresh[6].positions])
     assert classifier.segment(run) == [(0, 100, "chasing"), (100, 130, "unknown"), (130, 230, "circling")]
+
+
+def test_a_copy_with_positions_takes_the_place_of_its_tokens(taught):
+    moving = [window for window in taught if np.count_nonzero(np.diff(window.symbols[2:-2])) > 3]
+    bare, _ = Training().plus(replace(window, positions=None) for window in moving)
+    training, copies = bare.plus(moving)
+    assert copies == len(training.windows) == len(moving) > 0
+    assert all(window.positions is not None for window in training.windows)
 
 
 def test_the_estimator_takes_symbols():
