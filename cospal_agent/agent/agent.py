@@ -100,7 +100,9 @@ class Agent:
 
     def _attempt(self, action: Action, before: State) -> Trial:
         predicted = self.theory.allows(before, action)
-        trial = Trial(action, bool(self.game.attempt(action)), before, None, predicted)
+        if (legal := self.game.attempt(action)) is None:
+            raise InputError(f"the game's attempt({action}) returned nothing; it must return True or False")
+        trial = Trial(action, bool(legal), before, None, predicted)
         self._attempts_on_deal += 1
         try:
             after = self.signature.observe(self.game)

@@ -161,6 +161,7 @@ def test_a_small_game_is_soon_tried_through():
         ({"actions": {"light": "lamp"}}, "light needs a tuple of types"),
         ({"actions": {}}, "actions is empty"),
         ({"predicates": ["watts"]}, "predicates must map each name"),
+        ({"attempt": lambda action: None}, "must return True or False"),
         ({"reshuffle": None}, "no method reshuffle"),
         ({"actions": {"light": ("lmap",)}}, "lacks the type 'lmap'; did you mean lamp"),
         ({"facts": lambda: [("wats", ("hall", 40))]}, "undeclared predicate 'wats'; did you mean watts"),

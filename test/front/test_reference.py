@@ -24,7 +24,7 @@ INTRODUCTION = """# Commands
 
 Results go to standard output, and progress to standard error. Bad input gets one line that names the
 file, the place and the cause, and exit status 2. `DATA` is a [recording](recordings.md), and `MODEL` a
-[model file](models.md). Only `demo` needs ROS. This page follows `--help`.
+[model file](models.md). Only `demo` and `locate` need ROS. This page follows `--help`.
 Every command that reads `DATA` also takes the options for reading it that are listed under `inspect`.
 """
 

@@ -85,7 +85,8 @@ class FirstGuess:
         The failures are taken in turn, the hardest first, and each raises the odds of what would explain it.
         """
         excludes, everyone = ~self._concept.truth[self._rows], np.arange(len(chances))
-        slip = np.exp2(-min(self._concept.error_bits, SLIP_BITS) * np.maximum(self._concept.negatives, 1))
+        slips = min(self._concept.error_bits, SLIP_BITS) * np.maximum(self._concept.negatives, 1)
+        slip = np.exp2(-np.minimum(slips, 100))  # any rarer would round to 0
         bits, left = np.zeros(len(chances)), np.ones((len(chances), excludes.shape[1]), bool)
         for _ in range(min(ROUNDS, excludes.shape[1])):
             explained = np.where(left, slip - np.expm1(np.log1p(-chances) @ excludes), 2)
