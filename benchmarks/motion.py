@@ -1,6 +1,6 @@
 """Learning from tracks beside its peers: `python -m benchmarks.motion [PART...]`.
 
-The parts are accuracy, stream, reading and speed. By default all are run. With `ours`, accuracy has no peers.
+The parts are commands, accuracy, stream, reading and speed. `ours` is accuracy without the peers.
 """
 
 import sys
@@ -140,8 +140,6 @@ def speed() -> None:
             yield [name, f"{own:.2f} s", f"{peer:.2f} s", f"{peer / own:.1f}"]
 
     print_table(["Learning and classifying", "Ours", "Random forest", "Times ours"], beside_the_forest())
-    with tempfile.TemporaryDirectory() as folder:
-        print_table(["Whole command", "Tracks", "Wall time", "Memory"], _commands(Path(folder)))
     recogniser, times = Recogniser(room_model(20)), []
     for positions in room("stream").runs[0].positions[:2000]:
         began = time.perf_counter()
@@ -149,6 +147,12 @@ def speed() -> None:
         times.append(1000 * (time.perf_counter() - began))
     figures = (f"{ms:.2f} ms" for ms in (median(times), np.mean(times), np.quantile(times, 0.99)))
     print_table(["Live", "Median", "Mean", "99th percentile"], [["`Recogniser.step`", *figures]])
+
+
+def commands() -> None:
+    """Linux charges a child with its parent's memory, so this part comes first."""
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["Whole command", "Tracks", "Wall time", "Memory"], _commands(Path(folder)))
 
 
 def _commands(folder: Path) -> Iterator[list[str]]:
@@ -161,6 +165,6 @@ def _commands(folder: Path) -> Iterator[list[str]]:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (accuracy, stream, reading, speed, ours)}
+    parts = {part.__name__: part for part in (commands, accuracy, stream, reading, speed, ours)}
     for name in sys.argv[1:] or list(parts)[:-1]:
         parts[name]()

@@ -49,6 +49,14 @@ IN_PAIRS = {
 }
 IN_GROUPS = {"spread": (0,)}
 CHAINS = ("speed 3", "turning 3", "distance", "closing 3", "x", "y", "zone")  # whose order is worth a machine
+PAIRS = {  # that are always offered a machine, since a small sample may not suggest them
+    "distance": ("speed 3", "bearing 3", "closing 3", "approach 3", "turning 3", "relative_speed 3"),
+    "other_bearing 3": ("bearing 3",),
+    "other_speed 3": ("speed 3",),
+    "wall": ("speed 3",),
+    "speed 3": ("turning 3",),
+    "x": ("y",),
+}
 STRAYS = 0.5  # per cent of the positions that may lie beyond each wall, as tracking errors do
 CUT_READINGS = 10_000  # enough to place the bands
 
@@ -99,7 +107,8 @@ class Motion(Source):
 
     def structures(self) -> list[Structure]:
         alone = [Structure((), name, final) for name in self.measures for final in (False, True)]
-        return alone + [Structure((name,), name) for name in CHAINS]
+        pairs = [Structure((state,), reads) for state, own in PAIRS.items() for reads in own]
+        return alone + [Structure((name,), name) for name in CHAINS] + pairs
 
     def pairable(self) -> list[str]:
         return list(self.measures)

@@ -12,7 +12,7 @@ from mdl_learner.weighted.counting import Candidate, Counter
 from mdl_learner.weighted.machine import SHOWN
 from mdl_learner.weighted.pieces import Pieces
 
-PAIRS = 60  # of measures, that are offered a machine
+PAIRS = 50  # of measures, that the data suggest and that are offered a machine
 PRICE = 0.1  # bits for each unit of strength, times √pieces: what a useless machine seems to save by chance
 ROLE_PRICE = 2.0  # times dearer for one robot alone, since a few windows may agree on roles by chance
 RIDGE = 2.0  # shares the strength among machines that tell the same, so that no one measure is relied on
@@ -37,7 +37,7 @@ def select(source: Source, pieces: Pieces, progress: Progress) -> Selection:
     counter = Counter(source, pieces)
     offered = [
         structure
-        for structure in (*source.structures(), *counter.pairs(PAIRS))
+        for structure in dict.fromkeys((*source.structures(), *counter.pairs(PAIRS)))
         if source.fits(structure) and (pieces.whole.any() or not structure.final)
     ]
     candidates: list[Candidate] = []

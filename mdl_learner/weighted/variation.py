@@ -10,7 +10,7 @@ from mdl_learner.measures.source import Floats
 from mdl_learner.weighted.pieces import Pieces
 
 VARIED = 0.7  # of the evidence, at most; the rest can still tell clockwise from anticlockwise
-FEW = 3  # windows at which half as much is varied; at ten, hardly any is
+FEW = 4  # windows at which half as much is varied; at ten, hardly any is
 PACE = 0.3  # by how much, in its logarithm, the speed may differ another time
 SIZE = 0.2  # and the size of the figure
 PARKED = 0.05  # of the floor: robots that stay within this have only their sensors' noise

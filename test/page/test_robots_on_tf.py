@@ -81,6 +81,8 @@ def test_label_learn_and_see_the_answer_and_the_robots(ros, robots, start_page, 
     buttons = {motion: add_behaviour(tab, motion) for motion in MOTIONS}
     for motion in MOTIONS:
         robots["motion"] = motion
+        if motion == "parked":  # the bridge may lag behind on a busy machine
+            ros.wait(lambda: list(positions[-1].data) == pytest.approx([-2.5, -1.5, 2.5, -1.5]), "parking")
         buttons[motion].click()
         expect(buttons[motion]).to_have_attribute("aria-pressed", "true")
         positions.clear()

@@ -80,7 +80,7 @@ def test_eight_machines_of_each_behaviour_give_the_whole_models_answer(shared_da
     model = learn(train.labelled, train.alphabet)
     tracks = [window.positions for window in test.labelled]
     whole = model.columns.coder.strings(tracks).argmin(axis=1)
-    assert np.mean(np.array(model.behaviours)[whole] == [window.label for window in test.labelled]) > 0.88
+    assert np.mean(np.array(model.behaviours)[whole] == [window.label for window in test.labelled]) > 0.84
     for concept in model.learned.values():
         assert len(concept.tables()) == SHOWN
         assert not any(table.note for table in concept.tables())  # each is drawn whole

@@ -40,7 +40,7 @@ def test_the_stored_samples_open(name):
 
 def test_the_stored_sample_of_motion_gives_the_same_bits():
     model = Model.load(SAMPLES / "model_v2.json")
-    assert classify(model, model.training.windows[:1])[0].bits["circling"] == pytest.approx(9.33, abs=0.01)
+    assert classify(model, model.training.windows[:1])[0].bits["circling"] == pytest.approx(8.81, abs=0.01)
 
 
 @pytest.mark.parametrize(
