@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -175,3 +175,15 @@ def span_in_words(low: float, high: float, unit: str) -> str:
     if low == -math.inf:
         return f"up to {high:.10g}{unit}"
     return f"over {low:.10g}{unit}" if high == math.inf else f"{low:.10g} to {high:.10g}{unit}"
+
+
+def batches(strings: Iterable[String], readings: int) -> Iterator[slice]:
+    """Neighbouring strings with up to so many readings in all. A longer string is a batch by itself."""
+    start = end = size = 0
+    for string in strings:
+        if size and size + len(string) > readings:
+            yield slice(start, end)
+            start, size = end, 0
+        end, size = end + 1, size + len(string)
+    if size:
+        yield slice(start, end)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdl_learner.measures.profiles import SECOND, Tally, spans
-from mdl_learner.measures.source import Floats, Ints, String
+from mdl_learner.measures.source import Floats, Ints, String, batches
 from mdl_learner.recognition.novelty import SCALES, Novelty
 from mdl_learner.recognition.viterbi import cheapest_in
 
@@ -23,6 +23,7 @@ ALARM = 2.7  # the doubt that rules a behaviour out: eleven seconds against it
 HINDSIGHT = 4.0  # the same where the whole run is known, so that waiting costs nothing
 # An alarm needs a last moment that is still odd, so the change is not over, and a look that is plainly new.
 CONFIRMATIONS = {MOMENT: -0.25, LOOK: 0.4}
+AT_ONCE = 144_000  # readings that are judged together, to bound memory: eight hours
 LONG_HOP = 5  # seconds between long windows
 LONG_LEEWAY = 0.3  # live, or each unusual run of a taught behaviour would be a false alarm
 PERSISTENCE = LONG + 10  # seconds for which long windows must look new, as robots take a while to regroup
@@ -106,6 +107,16 @@ class Watch:
 
 def novel_stretches(novelty: Novelty, runs: Sequence[String]) -> list[list[tuple[int, int]]]:
     """For each run, the first reading of each novel stretch, and the one after its last. They may overlap."""
+    places = [(run, first) for run, string in enumerate(runs) for first in range(0, len(string), AT_ONCE)]
+    parts = [runs[run][first : first + AT_ONCE] for run, first in places]
+    found: list[list[tuple[int, int]]] = [[] for _ in runs]
+    for batch in batches(parts, AT_ONCE):
+        for (run, first), own in zip(places[batch], _novel_in(novelty, parts[batch]), strict=True):
+            found[run] += [(first + start, first + end) for start, end in own]
+    return found
+
+
+def _novel_in(novelty: Novelty, runs: Sequence[String]) -> list[list[tuple[int, int]]]:
     tally = Tally(novelty.profiler, runs)
     starts, owners = tally.windows(GLANCE, 1)
     evidence = _by_run(_evidence(novelty, tally, starts + GLANCE), owners, len(runs))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdl_learner.measures.source import Floats, Ints, Source, String, Structure, Timeline
+from mdl_learner.measures.source import Floats, Ints, Source, String, Structure, Timeline, batches
 from mdl_learner.weighted.machine import Machine, discount
 
 CHUNK = 16_384  # readings whose symbols are worked out at once
@@ -54,7 +54,7 @@ class WeightedCoder:
     def strings(self, strings: Sequence[String]) -> Floats:
         """The dearest member decides an `and`, less the bits of saying which that is."""
         bits = np.zeros((len(strings), len(self._rates)))
-        for batch in _batches(strings):
+        for batch in batches(strings, CHUNK):
             for timeline, symbols, readings in self._chunks(strings[batch]):
                 arcs = self._arcs.bits(symbols, timeline, readings) + self._rates
                 bits[batch] += np.add.reduceat(arcs, timeline.starts)
@@ -66,7 +66,7 @@ class WeightedCoder:
         return (self._streamed(*chunk) for chunk in self._chunks([string], first))
 
     def streams(self, strings: Sequence[String]) -> Iterator[Iterable[Floats]]:
-        for batch in _batches(strings):
+        for batch in batches(strings, CHUNK):
             if len(strings[batch]) == 1:
                 yield self.readings(strings[batch.start])
             else:
@@ -139,15 +139,3 @@ class _Tables:
                 axis=0, out=bits[first : first + step]
             )
         return bits
-
-
-def _batches(strings: Iterable[String]) -> Iterator[slice]:
-    """Neighbouring strings with up to CHUNK readings in all. A longer string is a batch by itself."""
-    start = end = size = 0
-    for string in strings:
-        if size and size + len(string) > CHUNK:
-            yield slice(start, end)
-            start, size = end, 0
-        end, size = end + 1, size + len(string)
-    if size:
-        yield slice(start, end)
