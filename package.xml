@@ -1,8 +1,8 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>induction_lab</name>
-  <version>0.1.0</version>
-  <description>Learn robot behaviours as automata, and a shape sorter's rules as logic</description>
+  <version>0.2.0</version>
+  <description>Learn robot behaviours as automata, and a game's rules as logic</description>
   <maintainer email="maintainers@example.org">The induction_lab maintainers</maintainer>
   <license>Apache-2.0</license>
 

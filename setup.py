@@ -8,8 +8,8 @@ MESSAGES = ["diagnostic", "geometry", "nav", "sensor", "std", "trajectory", "vis
 
 setup(
     name=NAME,
-    version="0.1.0",
-    description="Learn robot behaviours as automata, and a shape sorter's rules as logic, on ROS 2",
+    version="0.2.0",
+    description="Learn robot behaviours as automata, and a game's rules as logic, on ROS 2",
     license="Apache-2.0",
     python_requires=">=3.11",
     packages=find_packages(include=[f"{package}*" for package in PACKAGES]),
