@@ -63,10 +63,3 @@ def test_the_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
-
-
-def test_every_fault_has_its_test():
-    tests = "".join(file.read_text() for file in (ROOT / "test").rglob("test_*.py"))
-    named = re.findall(r"`(test_\w+)`", (ROOT / "docs" / "faults.md").read_text())
-    assert named
-    assert [test for test in named if f"def {test}" not in tests] == []

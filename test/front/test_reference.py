@@ -25,20 +25,27 @@ INTRODUCTION = """# Commands
 Results go to standard output, and progress to standard error. Bad input gets one line that names the
 file, the place and the cause, and exit status 2. `DATA` is a [recording](recordings.md), and `MODEL` a
 [model file](models.md). Only `demo` and `locate` need ROS. This page follows `--help`.
-Every command that reads `DATA` also takes the options for reading it that are listed under `inspect`.
+Every command that reads `DATA` also takes the options for reading it that are listed under `inspect`. `--json`
+prints one JSON object a line, `--report FILE.html` writes a [report](../reports.md), and the same `--seed` gives
+the same result.
 """
+SHARED = {"as_json", "report", "seed"}
 
 
 def commands_page():
-    """The options of reading DATA, which many commands share, stand once."""
-    commands, reading = typer.main.get_command(app).commands, set(signature(read_options).parameters)
+    """What many commands share stands once: the options of reading DATA, and those in the introduction."""
+    reading = set(signature(read_options).parameters)
     page = INTRODUCTION
-    for name, command in commands.items():
-        command = copy(command)
-        if name != "inspect" and reading <= {option.name for option in command.params}:
-            command.params = [option for option in command.params if option.name not in reading]
+    for name, command in typer.main.get_command(app).commands.items():
+        command, names = copy(command), {option.name for option in command.params}
+        shared = SHARED | (reading if name != "inspect" and reading <= names else set())
+        also = [f"`{option.opts[0]}`" for option in command.params if option.name in SHARED]
+        command.params = [copy(option) for option in command.params if option.name not in shared]
+        for option in command.params:
+            option.hidden |= option.name in ("data", "model_file")
         context = typer.Context(command, info_name=name, terminal_width=110, help_option_names=[])
         page += f"\n## {name}\n\n```text\n{command.get_help(context)}\n```\n"
+        page += f"\nAlso {', '.join(also)}.\n" * bool(also)
     return page
 
 
