@@ -25,9 +25,9 @@ INTRODUCTION = """# Commands
 Results go to standard output, and progress to standard error. Bad input gets one line that names the
 file, the place and the cause, and exit status 2. `DATA` is a [recording](recordings.md), and `MODEL` a
 [model file](models.md). Only `demo` and `locate` need ROS. This page follows `--help`.
-Every command that reads `DATA` also takes the options for reading it that are listed under `inspect`. `--json`
-prints one JSON object a line, `--report FILE.html` writes a [report](../reports.md), and the same `--seed` gives
-the same result.
+Every command that reads `DATA` also takes the options for reading it that are listed under `inspect`.
+`--json` prints one JSON object a line, `--report FILE.html` writes a [report](../reports.md), and the same
+`--seed` gives the same result.
 """
 SHARED = {"as_json", "report", "seed"}
 
