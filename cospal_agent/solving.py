@@ -18,7 +18,7 @@ from lab_common.errors import InputError
 MAX_SURPRISES = 100  # each is followed by a new plan; a theory that needs more should explore instead
 
 
-class Learner(Protocol):
+class Player(Protocol):
     """An Agent, or a Session around one."""
 
     game: Any
@@ -34,7 +34,7 @@ class Solver:
 
     def __init__(
         self,
-        learner: Learner,
+        learner: Player,
         goal: Formula | Iterable[Fact] | None = None,
         check: Callable[[], None] = lambda: None,
     ) -> None:
@@ -95,7 +95,7 @@ def has_goal(game: Any) -> bool:
     return is_sorter or getattr(game, "goal", None) is not None
 
 
-def solve(game: Any, learner: Learner, goal: Formula | Iterable[Fact] | None = None) -> Solution:
+def solve(game: Any, learner: Player, goal: Formula | Iterable[Fact] | None = None) -> Solution:
     """Act until the `goal` holds: some facts, or by default the game's own. It may be another game than the
     one in which the learner learned.
     """

@@ -13,10 +13,18 @@ from lab_common.health import Level
 from lab_common.poses.cdr import DamagedMessageError, Messages
 from lab_common.poses.floor import on_floor, up_axis
 from lab_common.poses.frames import Tree, locate, moving_link, waits_for_motion
-from lab_common.poses.links import LINK_TYPES, MAX_LINKS, ODOMETRY_TYPE, TF_TYPE, Floats, Link, decode_links
+from lab_common.poses.links import (
+    LINK_TYPES,
+    MAX_LINKS,
+    ODOMETRY_TYPE,
+    TF_TYPE,
+    Floats,
+    FrameLink,
+    decode_links,
+)
 from lab_common.poses.sources import (
+    PoseSource,
     Rank,
-    Source,
     choose,
     describe_choice,
     is_odometry,
@@ -57,9 +65,9 @@ class PoseSensor(Sensor):
     ) -> None:
         super().__init__(name, settings, room, stale_after)
         self.topics = [topic and resolve(topic) for topic in settings.topics]
-        self.chosen: dict[str, Source] = {}  # by the room's name for each robot
+        self.chosen: dict[str, PoseSource] = {}  # by the room's name for each robot
         self.stamp = 0.0  # of the newest sighting
-        self._links: dict[Link, Latest] = {}
+        self._links: dict[FrameLink, Latest] = {}
         self._changed = False  # whether there are new links since the sources were chosen
         self._refusal = ""
         self._deserted: set[str] = set()  # topics that have lost their publishers
@@ -115,14 +123,14 @@ class PoseSensor(Sensor):
                 self.see(Sighting(robot, *on_floor(point, self._room.up).tolist()), time)
         self._last_poll = now
 
-    def _choose(self) -> dict[str, Source]:
+    def _choose(self) -> dict[str, PoseSource]:
         sources = Tree({link: latest.time for link, latest in self._links.items()}).sources()
         chosen = self._asked_for(sources) if any(self.topics or self.settings.ids) else self._found(sources)
         if not any(self.topics) and any(is_odometry(source.frame) for source in chosen.values()):
             raise InputError(f"finds only {describe_choice(chosen)}; start the localisation in a map")
         return chosen
 
-    def _asked_for(self, sources: list[Source]) -> dict[str, Source]:
+    def _asked_for(self, sources: list[PoseSource]) -> dict[str, PoseSource]:
         """Of the robots that the settings name, those that have been heard of."""
         robots, heard = self._room.robots, {}
         for robot, text in zip(robots, self.topics or self.settings.ids, strict=True):
@@ -133,7 +141,7 @@ class PoseSensor(Sensor):
             return {}
         return dict(zip(heard, choose(sources, list(heard.values()), robots).values(), strict=True))
 
-    def _found(self, sources: list[Source]) -> dict[str, Source]:
+    def _found(self, sources: list[PoseSource]) -> dict[str, PoseSource]:
         """Robots with the room's names count as they appear, and others once all are there."""
         robots = self._room.robots
         found = choose(sources, (), robots)
@@ -146,7 +154,7 @@ class PoseSensor(Sensor):
             )
         return found
 
-    def _locate(self, source: Source, now: float) -> tuple[Floats, float] | None:
+    def _locate(self, source: PoseSource, now: float) -> tuple[Floats, float] | None:
         """The robot's x, y and z and when that was known, if it is news."""
         latest = self._links[link := moving_link(source.chain)]
         parked = waits_for_motion(link, latest.interval) and link.topic not in self._deserted
@@ -186,7 +194,7 @@ class PoseSensor(Sensor):
             message += f", but tf from {link.parent} to {link.child} has stopped, so positions drift"
         return level, f"{message}; {describe_choice(self.chosen)}" if self.chosen else message
 
-    def _silent_localisation(self, now: float) -> Link | None:
+    def _silent_localisation(self, now: float) -> FrameLink | None:
         links = (source.odometry for source in self.chosen.values())
         moving = (link for link in links if link and link.kind == TF_TYPE and not link.static)
         return next((link for link in moving if now - self._links[link].time > UNLOCALISED), None)

@@ -24,7 +24,7 @@ Point = tuple[float | None, float | None]
 
 
 @dataclass(frozen=True)
-class Track:
+class ProbedTag:
     """What a sensor reported of one id."""
 
     id: str
@@ -43,7 +43,7 @@ class Finding:
     lines: int = 0
     garbled: int = 0
     example: str = ""
-    tracks: list[Track] = field(default_factory=list)
+    tracks: list[ProbedTag] = field(default_factory=list)
     problem: str = ""  # with its remedy
 
 
@@ -165,7 +165,7 @@ def _median(sightings: list[Sighting]) -> Sighting:
     return Sighting(sightings[0].id, *(float(np.median(axis)) if len(axis) else math.nan for axis in seen))
 
 
-def _track(sightings: list[Sighting], seconds: float, sensor: SensorSettings, room: Room) -> Track:
+def _track(sightings: list[Sighting], seconds: float, sensor: SensorSettings, room: Room) -> ProbedTag:
     name, x, y = _median(sightings)
     index = sensor.robots_by_id(room).get(name.casefold())
     position = section = None
@@ -175,7 +175,7 @@ def _track(sightings: list[Sighting], seconds: float, sensor: SensorSettings, ro
         if not room.outside(point, overhang=0):
             section = room.section_name(int(room.track(np.tile(point, (1, len(room.robots), 1)))[0, 0]))
     robot = None if index is None else room.robots[index]
-    return Track(name, round(len(sightings) / seconds, 1), _point(x, y), robot, position, section)
+    return ProbedTag(name, round(len(sightings) / seconds, 1), _point(x, y), robot, position, section)
 
 
 def _point(x: float, y: float) -> Point:

@@ -10,7 +10,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from cospal_agent.agent.game import Action, Game, Signature
-from cospal_agent.agent.learning.learner import Learner
+from cospal_agent.agent.learning.learner import RuleLearner
 from cospal_agent.agent.matching import State
 from cospal_agent.agent.strategies.curious import Curious
 from cospal_agent.agent.strategies.paper import Bootstrap, Passive
@@ -31,7 +31,7 @@ class Agent:
             raise InputError(f"there is no strategy {strategy!r}; choose from {', '.join(STRATEGIES)}")
         self._game, self.signature = game, Signature(game, modes)
         rng = np.random.default_rng(seed)
-        self._learner = Learner(self.signature, rng)
+        self._learner = RuleLearner(self.signature, rng)
         kinds: dict[str, type[Curious | Passive]] = {
             "curious": Curious,
             "bootstrap": Bootstrap,

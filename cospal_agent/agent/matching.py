@@ -34,7 +34,7 @@ class TooManyAnswers(InputError):
     pass
 
 
-class Pattern(NamedTuple):
+class Lookup(NamedTuple):
     """How an atom is looked up."""
 
     predicate: str
@@ -56,7 +56,7 @@ class State:
         )
         self.facts = dict.fromkeys(facts)  # a set with an order, so that every run gives the same answers
         self.lasting = lasting
-        self._indexes: dict[Pattern, dict[Row, list[Row]]] = {}
+        self._indexes: dict[Lookup, dict[Row, list[Row]]] = {}
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and (self.facts, self.objects) == (other.facts, other.objects)
@@ -75,7 +75,7 @@ class State:
         state.facts.update(dict.fromkeys(added))
         return state
 
-    def index(self, pattern: Pattern) -> dict[Row, list[Row]]:
+    def index(self, pattern: Lookup) -> dict[Row, list[Row]]:
         """The wanted values, by the known ones."""
         if self.lasting and pattern.predicate in self.lasting.tables:
             return self.lasting.index(pattern)
@@ -229,10 +229,10 @@ def _fan_out(formula: Formula, columns: Columns, sample: State) -> float:
     return ways + 1 if isinstance(formula, Or | Exists) else 1e9 + ways  # the others can only enumerate
 
 
-def _pattern(atom: Atom, columns: Columns) -> Pattern:
+def _pattern(atom: Atom, columns: Columns) -> Lookup:
     args = atom.args
     unbound = [variable for variable in free_variables(atom) if variable not in columns]
-    return Pattern(
+    return Lookup(
         atom.predicate,
         known=tuple(place for place, arg in enumerate(args) if arg not in unbound),
         wanted=tuple((args.index(v), None if v.loose else v.type) for v in unbound),

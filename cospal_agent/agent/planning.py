@@ -19,9 +19,9 @@ Test = Callable[[State], bool]
 Guide = Callable[[State, Sequence[tuple]], Sequence[tuple[float, bool]]]
 
 
-class Node(NamedTuple):
+class SearchNode(NamedTuple):
     state: State
-    parent: "Node | None" = None
+    parent: "SearchNode | None" = None
     action: tuple = ()
     depth: int = 0
 
@@ -57,7 +57,7 @@ def plan(
 
     if not guide and not callable(goal):
         guide = _guide(schemas, start, list(subgoals(goal, start)), dynamics)
-    node: Node | None = Node(start)
+    node: SearchNode | None = SearchNode(start)
     frontier, seen = _Frontier(), {frozenset(start.facts)}
     while node and not reached(node.state):
         check()
@@ -69,7 +69,7 @@ def plan(
             state = dynamics.after(parent.state, action)
             if (key := frozenset(state.facts)) not in seen:
                 seen.add(key)
-                node = Node(state, parent, action, parent.depth + 1)
+                node = SearchNode(state, parent, action, parent.depth + 1)
     if not node:
         return None
     actions = []
@@ -112,7 +112,9 @@ class _Frontier:
         self._met: dict[float, set[Fact]] = defaultdict(set)
         self._order, self._turns, self._rng = count(), count(), Random(0)
 
-    def add(self, node: Node, actions: Sequence[tuple], advice: Sequence[tuple[float, bool]] | None) -> None:
+    def add(
+        self, node: SearchNode, actions: Sequence[tuple], advice: Sequence[tuple[float, bool]] | None
+    ) -> None:
         self.stalled += 1
         if advice is None:
             self._all += [(0, next(self._order), node, action) for action in actions]
@@ -132,7 +134,7 @@ class _Frontier:
             if is_novel:
                 heapq.heappush(self._novel, entry)
 
-    def pop(self) -> tuple[Node, tuple] | None:
+    def pop(self) -> tuple[SearchNode, tuple] | None:
         if not self._all:
             return None
         turn = next(self._turns) % 4 if self.stalled > FOCUS else 0

@@ -45,21 +45,21 @@ def read(signature: Signature, words: Words, action: str, bodies: Sequence[Formu
         k: v for k, v in _made.get(signature, {}).items() if k[0] == len(signature.trials)
     }
 
-    def cached(readers: Sequence[Reader]) -> list[Reading]:
+    def cached(readers: Sequence[FormulaReader]) -> list[Reading]:
         key = (len(signature.trials), action, *(reader.body for reader in readers))
         if key not in made and len(readers) == 1:
             made[key] = readers[0].in_names() or [readers[0].in_literals()]
         elif key not in made:  # rules that divide a case oddly may still have a plain sum
-            together = Reader(signature, words, action, Or(tuple(reader.body for reader in readers)))
+            together = FormulaReader(signature, words, action, Or(tuple(reader.body for reader in readers)))
             made[key] = together.in_names() or [reading for reader in readers for reading in cached([reader])]
         return made[key]
 
-    readers = [Reader(signature, words, action, body) for body in bodies]
+    readers = [FormulaReader(signature, words, action, body) for body in bodies]
     groups = ([reader for reader in readers if reader.head == head] for head in words.heads(action))
     return [reading for group in groups if group for reading in cached(group)]
 
 
-class Reader:
+class FormulaReader:
     """Reads one formula about an action's arguments, with the first head that suits all its cases."""
 
     def __init__(self, signature: Signature, words: Words, action: str, body: Formula) -> None:

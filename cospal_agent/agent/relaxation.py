@@ -28,7 +28,7 @@ MAX_ALTERNATIVES = 64  # of one condition; parts that would make more are taken 
 Literal = tuple[Atom, bool]  # and whether it is true
 
 
-class Operator(NamedTuple):
+class RelaxedOperator(NamedTuple):
     """One way to bring about some literals. With no `action`, it meets a part of the goal."""
 
     action: tuple | None
@@ -99,7 +99,7 @@ class RelaxedPlans:
     def _number(self, fact: Fact, true: bool) -> int:
         return self._numbers.setdefault((fact, true), len(self._numbers))
 
-    def _operators(self, schema: Schema) -> Iterator[Operator]:
+    def _operators(self, schema: Schema) -> Iterator[RelaxedOperator]:
         by_condition: dict[Formula, list[Literal]] = {}
         for effect in schema.effects:
             by_condition.setdefault(effect.condition, []).append((effect.atom, effect.adds))
@@ -107,14 +107,14 @@ class RelaxedPlans:
             for way in self._ways(And((schema.precondition, condition))):
                 yield self._operator((schema.name, *schema.parameters), way, gives)
 
-    def _operator(self, action: tuple | None, way: list[Formula], gives: list[Literal]) -> Operator:
+    def _operator(self, action: tuple | None, way: list[Formula], gives: list[Literal]) -> RelaxedOperator:
         tests, needs = [], []
         for part in way:
             if isinstance(part, Atom) or self._is_fixed(part):
                 tests.append(part)
             if not self._is_fixed(part):
                 needs.append((atoms(part)[0], isinstance(part, Atom)))
-        return Operator(action, And(tuple(tests)), needs, gives)
+        return RelaxedOperator(action, And(tuple(tests)), needs, gives)
 
     def _ways(self, formula: Formula) -> list[list[Formula]]:
         """Alternatives, each a list of literals and of tests of what never changes."""
@@ -154,7 +154,7 @@ def subgoals(goal: Formula, state: State) -> Iterator[Formula]:
                 yield part
 
 
-def _ground(operators: Sequence[Operator], start: State) -> list[list[tuple]]:
+def _ground(operators: Sequence[RelaxedOperator], start: State) -> list[list[tuple]]:
     """For each operator that facts can be gathered for, rows of its action's and literals' arguments."""
     state = start.changed((), ())
     while True:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from cospal_agent.ilp.background.program import Program
-from cospal_agent.ilp.reader import Source
+from cospal_agent.ilp.reader import PrologFile
 from cospal_agent.ilp.syntax import (
     Name,
     Predicate,
+    PrologString,
     Real,
     Term,
-    Text,
     compound,
     indicator,
     quote,
@@ -91,7 +91,7 @@ class Bias:
     def head(self) -> Mode:
         return self.heads[0] if self.heads else Mode("", "", ())
 
-    def declare(self, directive: Term, source: Source) -> bool:
+    def declare(self, directive: Term, source: PrologFile) -> bool:
         """Take in a directive. False if it is not one about the bias."""
         if len(self.heads) + len(self.body) >= MAX_MODES and directive.name.startswith("mode"):
             raise source.error(f"more than the limit of {MAX_MODES} modes")
@@ -108,9 +108,9 @@ class Bias:
                 return self._set(name, value, source)
             case Term("surcharge", (predicate, int(bits))) if abs(bits) <= MAX_SURCHARGE:
                 self.surcharges[predicate_of(predicate, source)] = bits
-            case Term("english", (str(name), Text(holds), Text(fails))):
+            case Term("english", (str(name), PrologString(holds), PrologString(fails))):
                 self.english[name, 0] = Wording((), holds, fails)
-            case Term("english", (Term(name, args), Text(holds), Text(fails))) if all(
+            case Term("english", (Term(name, args), PrologString(holds), PrologString(fails))) if all(
                 isinstance(arg, Name) for arg in args
             ):
                 self.english[name, len(args)] = Wording(tuple(arg.text for arg in args), holds, fails)
@@ -118,7 +118,7 @@ class Bias:
                 return False
         return True
 
-    def determine_heads(self, source: Source) -> None:
+    def determine_heads(self, source: PrologFile) -> None:
         """Make a head of each `mode` whose predicate is the target of a determination, and has no modeh."""
         targets = {head for head, _ in self.determinations} - {head.predicate for head in self.heads}
         for _, (recall, template) in self.either:
@@ -144,7 +144,7 @@ class Bias:
             self.templates[mode.predicate].predicate if mode.predicate in self.templates else mode.predicate
         )
 
-    def _declare_head(self, recall: Any, template: Any, source: Source) -> None:
+    def _declare_head(self, recall: Any, template: Any, source: PrologFile) -> None:
         """An argument that is a term gets a type of its own, and a body mode that takes it apart."""
         if isinstance(template, Term):
             if template.predicate in _NEGATIONS or template.name == EQUALS:
@@ -165,7 +165,7 @@ class Bias:
                 template = Term(template.name, tuple(args))
         self.heads.append(self._mode(recall, template, source))
 
-    def _mode(self, recall: Any, template: Any, source: Source, opens: bool = False) -> Mode:
+    def _mode(self, recall: Any, template: Any, source: PrologFile, opens: bool = False) -> Mode:
         """With `opens`, every input but the first is an output."""
         if recall != "*" and not (isinstance(recall, int) and recall > 0):
             raise source.error("a mode's recall is * or a number above 0")
@@ -195,7 +195,7 @@ class Bias:
                 self.background.add(compound(":-", (compound(name, names), goal)), source)
         return Mode(name, signs, types, recall == 1, negated)
 
-    def _set(self, name: str, value: Any, source: Source) -> bool:
+    def _set(self, name: str, value: Any, source: PrologFile) -> bool:
         if name in _COUNTS:
             if value == "inf":
                 value = 10**9
@@ -218,7 +218,7 @@ class Bias:
         return True
 
 
-def predicate_of(term: Any, source: Source) -> Predicate:
+def predicate_of(term: Any, source: PrologFile) -> Predicate:
     match term:
         case Term("/", (str(name), int(arity))):
             return name, arity

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 
 from cospal_agent.ilp.search import CLAUSE_BITS, ClauseSearch, Criteria, Draft
-from cospal_agent.ilp.table import Table
+from cospal_agent.ilp.table import TruthTable
 
 REUSE_BITS = 1.0  # for a literal that another clause has already paid for
 MAX_FAILURES = 3  # seeds in a row that yield no clause, before the rest count as noise
 
 
-def prices(table: Table, theory: Sequence[Draft]) -> np.ndarray:
+def prices(table: TruthTable, theory: Sequence[Draft]) -> np.ndarray:
     """The bits of each literal in one more clause."""
     bits = table.bits.copy()
     bits[[row for draft in theory if draft.table is table for row in draft.rows]] = REUSE_BITS
@@ -34,7 +34,7 @@ class Covering:
 
     def __init__(
         self,
-        table: Table,
+        table: TruthTable,
         positives: np.ndarray,
         negatives: np.ndarray,
         criteria: Criteria,

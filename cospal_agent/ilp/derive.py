@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from cospal_agent.ilp.background.program import Program
-from cospal_agent.ilp.background.tabling import Tables
+from cospal_agent.ilp.background.tabling import Tabling
 from cospal_agent.ilp.bias import EQUALS, Bias, Mode
 from cospal_agent.ilp.syntax import Predicate, Real, indicator
 from lab_common.errors import InputError
@@ -36,7 +36,7 @@ def derive(
     for predicate, parts in bias.background.items():
         program[predicate] = [*program.get(predicate, ()), *parts]
     values = _typed_values(bias, program) | {k: list(map(_as_term, v)) for k, v in (objects or {}).items()}
-    tables = Tables(program)
+    tables = Tabling(program)
     derived: dict[Fact, None] = {}
     for mode in bias.body:
         if mode.name != EQUALS and (mode.predicate in bias.background or program.derives(mode.predicate)):
@@ -46,7 +46,7 @@ def derive(
     return list(derived)
 
 
-def _answers(mode: Mode, tables: Tables, values: Mapping[str, list]) -> list[tuple]:
+def _answers(mode: Mode, tables: Tabling, values: Mapping[str, list]) -> list[tuple]:
     if not tables.program.derives(mode.predicate):
         return tables.program.facts(mode.predicate)
     ranges = [

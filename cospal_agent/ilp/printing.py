@@ -17,7 +17,7 @@ ANONYMOUS = "_"
 _NAME, _WORDS = "PREDICATE_NAME", "PREDICATE_WORDS"  # stand for the predicate in a wording
 
 
-class Goal(NamedTuple):
+class WrittenGoal(NamedTuple):
     call: Call
     args: tuple[str, ...]  # as printed
 
@@ -33,7 +33,7 @@ class WrittenClause:
             self._names[None, variable.place] = self._fresh(variable.type)
         self.head = tuple(self._names.values())
         self.goals = self._write(sorted(positive_calls(clause), key=self._order))
-        self.denials: dict[Literal, list[Goal]] = {}
+        self.denials: dict[Literal, list[WrittenGoal]] = {}
         known = dict(self._names)
         for literal in sorted((lit for lit in clause if lit.negated), key=lambda lit: self._order(lit.call)):
             *steps, last = dict.fromkeys(literal.call.derivation())
@@ -56,7 +56,7 @@ class WrittenClause:
         return head + " :-\n    " * bool(body) + ",\n    ".join(body) + "."
 
     def english(self) -> str:
-        head = self.say(Goal(Call(self._bias.head.name, ()), self.head))
+        head = self.say(WrittenGoal(Call(self._bias.head.name, ()), self.head))
         conditions = [self.say(goal) for goal in self.goals] + [self.deny(g) for g in self.denials.values()]
         sentence = f"{head} if {_listed(conditions)}." if conditions else f"{head}, always."
         return (
@@ -65,7 +65,7 @@ class WrittenClause:
             else sentence
         )
 
-    def say(self, goal: Goal, holds: bool = True) -> str:
+    def say(self, goal: WrittenGoal, holds: bool = True) -> str:
         name, args = goal.call.name, goal.args
         if name == EQUALS:
             return (" is " if holds else " is not ").join(args)
@@ -83,12 +83,12 @@ class WrittenClause:
             r"\w+", lambda word: words.get(word[0], word[0]), wording.holds if holds else wording.fails
         )
 
-    def deny(self, goals: Sequence[Goal]) -> str:
+    def deny(self, goals: Sequence[WrittenGoal]) -> str:
         if len(goals) == 1:
             return self.say(goals[0], holds=False)
         return f"it is not so that {' and '.join(map(self.say, goals))}"
 
-    def _write(self, calls: Sequence[Call]) -> list[Goal]:
+    def _write(self, calls: Sequence[Call]) -> list[WrittenGoal]:
         """An equality with an output of one of the calls becomes a shared variable."""
         rank: dict[Call | None, int] = {call: number for number, call in enumerate(calls)}
         same: dict[tuple[Call | None, int], Variable | Constant] = {}
@@ -118,7 +118,7 @@ class WrittenClause:
                     self._name(arg) if arg else self._names[call, place]
                     for place, arg in enumerate(call.args)
                 ]
-                goals.append(Goal(call, tuple(names)))
+                goals.append(WrittenGoal(call, tuple(names)))
         return goals
 
     def _is_logical(self, call: Call | None) -> bool:
@@ -130,7 +130,7 @@ class WrittenClause:
         latest = max((v.place for step in steps for v in step.inputs if v.call is None), default=-1)
         return (call.name, len(call.args)) == self._bias.head.predicate, latest, len(steps)
 
-    def _prolog(self, goal: Goal) -> str:
+    def _prolog(self, goal: WrittenGoal) -> str:
         args = tuple(map(Printed, goal.args))
         if template := self._bias.templates.get((goal.call.name, len(args))):
             return unbracketed(resolve(template, dict(zip(variables(template), args, strict=True))))
@@ -150,7 +150,7 @@ class WrittenClause:
         self._taken.add(name)
         return name
 
-    def _all_goals(self) -> Iterator[Goal]:
+    def _all_goals(self) -> Iterator[WrittenGoal]:
         for goals in (self.goals, *self.denials.values()):
             yield from goals
 
@@ -164,7 +164,9 @@ class WrittenClause:
             if name in inner
         }
         for goals in (self.goals, *self.denials.values()):
-            goals[:] = [Goal(goal.call, tuple(names.get(arg, arg) for arg in goal.args)) for goal in goals]
+            goals[:] = [
+                WrittenGoal(goal.call, tuple(names.get(arg, arg) for arg in goal.args)) for goal in goals
+            ]
 
 
 def program(clauses: Sequence[WrittenClause], bias: Bias) -> str:

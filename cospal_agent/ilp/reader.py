@@ -6,7 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cospal_agent.ilp.syntax import CONS, INFIX, LIST, MAX_NESTING, PREFIX, Name, Real, Term, Text, compound
+from cospal_agent.ilp.syntax import (
+    CONS,
+    INFIX,
+    LIST,
+    MAX_NESTING,
+    PREFIX,
+    Name,
+    PrologString,
+    Real,
+    Term,
+    compound,
+)
 from lab_common.errors import InputError
 
 MAX_MEGABYTES = 64
@@ -63,7 +74,7 @@ class Operators:
         self.infix, self.prefix = dict(INFIX), dict(PREFIX)
 
 
-class Source:
+class PrologFile:
     """One Prolog file. `place` and `error` name the line of the clause last read."""
 
     def __init__(self, path: Path, operators: Operators | None = None, text: str | None = None) -> None:
@@ -140,7 +151,7 @@ def _ends_directive(token: _Token, before: list[_Token]) -> bool:
 class _Parser:
     """Precedence climbing over the tokens of one clause."""
 
-    def __init__(self, tokens: list[_Token], source: Source) -> None:
+    def __init__(self, tokens: list[_Token], source: PrologFile) -> None:
         self._tokens, self._source = tokens[::-1], source
         self._infix, self._prefix = source.operators.infix, source.operators.prefix
 
@@ -191,7 +202,7 @@ class _Parser:
         if kind == "character":
             return ord(self._unescape(text[2:], "'") or "\n")
         if kind == "text":
-            return Text(self._unescape(text[1:-1], '"'))
+            return PrologString(self._unescape(text[1:-1], '"'))
         if kind == "word" and (text[0] == "_" or text[0].isupper()):
             return Name(f"_##{len(self._tokens)}" if text == "_" else text)
         name = self._unescape(text[1:-1], "'") if kind == "quoted" else text

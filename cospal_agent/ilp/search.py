@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cospal_agent.ilp.table import Rows, Table
+from cospal_agent.ilp.table import Rows, TruthTable
 
 BEAM = 10
 SCOUT_BEAM = 2  # in a table with choices, until it has shown promise
@@ -32,7 +32,7 @@ class Criteria(NamedTuple):
 class Draft(NamedTuple):
     """A clause, as rows of a table."""
 
-    table: Table
+    table: TruthTable
     rows: Rows
 
 
@@ -61,7 +61,7 @@ class ClauseSearch:
         negatives: np.ndarray,
         criteria: Criteria,
         seed: int | None,
-        prices: Callable[[Table], np.ndarray],
+        prices: Callable[[TruthTable], np.ndarray],
     ) -> None:
         self._positives, self._negatives, self._criteria = positives, negatives, criteria
         self._seed, self._prices = seed, prices
@@ -69,7 +69,7 @@ class ClauseSearch:
         self._worth = min(criteria.error_bits, MAX_WORTH)
         self._ceiling = self._worth * positives.sum() - CLAUSE_BITS  # on any clause's compression
 
-    def best(self, root: Table, hints: Sequence[Draft]) -> Draft | None:
+    def best(self, root: TruthTable, hints: Sequence[Draft]) -> Draft | None:
         """Try ever more choices, while they help. What the seed meets of each hint is a further start."""
         least = (self._worth - self._criteria.error_bits) * self._positives.sum()  # that could still pay
         best = _Found(None, least, Draft(root, frozenset()), -np.inf)
@@ -87,7 +87,7 @@ class ClauseSearch:
             larger = [
                 table.extensions(rows, lambda: self._ceiling - best.compression) for table, rows in hopes
             ]
-            scouted: dict[Table, tuple[_Found, Draft]] = {}
+            scouted: dict[TruthTable, tuple[_Found, Draft]] = {}
             for table, rows in islice(_in_turn(larger), TABLES_A_LEVEL):
                 if table not in scouted:
                     scouted[table] = search(Draft(table, rows), SCOUT_BEAM), Draft(table, rows)
@@ -100,7 +100,7 @@ class ClauseSearch:
             stale = 0 if best.compression > before or best.draft is None else stale + 1
         return best.draft
 
-    def _within(self, table: Table, starts: Iterable[Rows], floor: float, width: int) -> _Found:
+    def _within(self, table: TruthTable, starts: Iterable[Rows], floor: float, width: int) -> _Found:
         """The best clause of one table, if it compresses more than `floor`."""
         best, hope, promise = None, Draft(table, frozenset()), -np.inf
         if self._ceiling - table.base_bits <= floor:
@@ -146,11 +146,11 @@ class ClauseSearch:
         """The information gained so far, less the bits spent and a guess at those still to spend."""
         return 2 * p * (1 + self._surprise - np.log2(1 + n / p)) - 3 * np.log2(1 + n) - bits
 
-    def _fits(self, table: Table, rows: Iterable[int]) -> bool:
+    def _fits(self, table: TruthTable, rows: Iterable[int]) -> bool:
         return self._criteria.length is None or table.length(rows) <= self._criteria.length
 
 
-def _in_turn(sources: list[Iterator[tuple[Table, Rows]]]) -> Iterator[tuple[Table, Rows]]:
+def _in_turn(sources: list[Iterator[tuple[TruthTable, Rows]]]) -> Iterator[tuple[TruthTable, Rows]]:
     while sources:
         source, *sources = sources
         if item := next(source, None):

@@ -41,7 +41,7 @@ class Real(NamedTuple):
     value: float
 
 
-class Text(NamedTuple):
+class PrologString(NamedTuple):
     """A string in double quotes."""
 
     value: str
@@ -118,7 +118,7 @@ def quote(term: Any) -> str:
         return f"{mantissa}{'' if '.' in mantissa else '.0'}{e}{exponent}"
     if isinstance(term, int):
         return str(term)
-    text, mark = (term.value, '"') if isinstance(term, Text) else (str(term), "'")
+    text, mark = (term.value, '"') if isinstance(term, PrologString) else (str(term), "'")
     if mark == "'" and re.fullmatch(r"[a-z][A-Za-z0-9_]*", text):
         return text
     escaped = text.translate(str.maketrans(_ESCAPES | {mark: f"\\{mark}"}))

@@ -19,7 +19,7 @@ class Counts(NamedTuple):
     useful: np.ndarray
 
 
-class Table:
+class TruthTable:
     """`truth` has a row for each literal, and a column for each example. `owners` numbers the examples."""
 
     base_bits = 0.0  # of the literals that every clause of the table begins with
@@ -47,7 +47,7 @@ class Table:
     def subspace(self, positives: np.ndarray, negatives: np.ndarray, seed: int | None) -> "Subspace":
         return Subspace(self, positives, negatives, seed)
 
-    def extensions(self, rows: Rows, spare: Callable[[], float]) -> Iterator[tuple["Table", Rows]]:
+    def extensions(self, rows: Rows, spare: Callable[[], float]) -> Iterator[tuple["TruthTable", Rows]]:
         """Tables with more variables, whose base costs under `spare()` bits, each with the clause in it."""
         return iter(())
 
@@ -55,7 +55,9 @@ class Table:
 class Subspace:
     """What one search needs of a table: the examples that count, and the seed's most specific clause."""
 
-    def __init__(self, table: Table, positives: np.ndarray, negatives: np.ndarray, seed: int | None) -> None:
+    def __init__(
+        self, table: TruthTable, positives: np.ndarray, negatives: np.ndarray, seed: int | None
+    ) -> None:
         self._table, self._live = table, (positives + negatives)[table.owners] > 0
         wanted = positives[table.owners] > 0 if seed is None else table.owners == seed
         self.bottom = np.logical_or.reduce(table.truth[:, wanted], axis=1)

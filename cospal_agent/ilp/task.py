@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cospal_agent.ilp.bias import EQUALS, Bias, Mode
-from cospal_agent.ilp.reader import Operators, Source
+from cospal_agent.ilp.reader import Operators, PrologFile
 from cospal_agent.ilp.syntax import LIST, Predicate, Term, conjuncts, indicator, quote, unbracketed
 from lab_common.errors import InputError
 
@@ -65,7 +65,7 @@ def read_task(path: Path) -> Task:
     positives, negatives = (path.with_suffix(s.upper() if path.suffix.isupper() else s) for s in (".f", ".n"))
     for examples, file in ((task.positives, positives), (task.negatives, negatives)):
         if file.exists():
-            _read_examples(Source(file, files.operators), targets, examples)
+            _read_examples(PrologFile(file, files.operators), targets, examples)
     for other in (task.positives.keys() | task.negatives.keys()) - targets.keys():
         raise InputError(f"{path}: {indicator(other)} has examples but no modeh")
     if not any(task.positives.values()):
@@ -94,9 +94,9 @@ class _Files:
         self._skipping: list[bool] = []  # for each `if` that is open
         self.task.bias.determine_heads(self._read(path))
 
-    def _read(self, path: Path) -> Source:
+    def _read(self, path: Path) -> PrologFile:
         self._paths.append(path)
-        source, background = Source(path, self.operators), self.task.bias.background
+        source, background = PrologFile(path, self.operators), self.task.bias.background
         for clause in source.clauses():
             if clause.name in (":-", "?-") and len(clause.args) == 1:
                 for goal in conjuncts(clause.args[0]):
@@ -112,7 +112,7 @@ class _Files:
                 background.add(clause, source)
         return source
 
-    def _obey(self, goal: Term, source: Source) -> None:
+    def _obey(self, goal: Term, source: PrologFile) -> None:
         match goal:
             case Term("if", (condition,)):
                 self._skipping.append(condition != "true")
@@ -142,7 +142,7 @@ class _Files:
             case _ if not self.task.bias.declare(goal, source):
                 self.unknown.append((source.place, goal))
 
-    def _consult(self, name: Any, source: Source) -> None:
+    def _consult(self, name: Any, source: PrologFile) -> None:
         if isinstance(name, Term) and name.predicate == ("library", 1):
             return
         if not isinstance(name, str) or not name.isprintable() or len(name) > 200:
@@ -169,7 +169,7 @@ def _what(directive: Term) -> str:
     return f"the directive {indicator(directive.predicate):.60}"
 
 
-def _read_examples(source: Source, targets: dict[Predicate, Mode], examples: Examples) -> None:
+def _read_examples(source: PrologFile, targets: dict[Predicate, Mode], examples: Examples) -> None:
     for clause in source.clauses():
         if clause.name == ":-" and len(clause.args) == 1 and isinstance(clause.args[0], Term):
             clause = clause.args[0]
@@ -183,7 +183,7 @@ def _read_examples(source: Source, targets: dict[Predicate, Mode], examples: Exa
         examples[predicate].append(clause.args)
 
 
-def _example(clause: Term, source: Source) -> Term:
+def _example(clause: Term, source: PrologFile) -> Term:
     if clause.predicate == (",", 2):
         raise source.error("examples are joined by a comma; end each with a full stop")
     if type(clause) is not Term:

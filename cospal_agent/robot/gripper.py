@@ -5,7 +5,7 @@ from typing import Protocol
 import numpy as np
 
 from cospal_agent.robot.arm import Check
-from cospal_agent.robot.joint_control import JointController, Reading, readings
+from cospal_agent.robot.joint_control import JointController, JointReading, readings
 from cospal_agent.robot.settings import GripperSettings
 from cospal_agent.robot.trajectory import Trajectory
 from cospal_agent.world import HardwareFault
@@ -62,7 +62,7 @@ class JointGripper:
     def close(self) -> None:
         self._controller.close()
 
-    def _closure(self, reading: Reading) -> float:
+    def _closure(self, reading: JointReading) -> float:
         """0 when open, 1 when closed on nothing."""
         settings = self._settings
         return float(reading.positions.mean() - settings.open) / (settings.closed - settings.open)

@@ -8,7 +8,7 @@ import numpy as np
 
 from cospal_agent.robot.arm import Check, Obstacle, Pose
 from cospal_agent.robot.gripper import Gripper
-from cospal_agent.robot.joint_control import FROZEN, JointController, Reading, readings
+from cospal_agent.robot.joint_control import FROZEN, JointController, JointReading, readings
 from cospal_agent.robot.planning import Planner, Posture
 from cospal_agent.robot.settings import JointArmSettings
 from cospal_agent.robot.trajectory import LEVER, Trajectory
@@ -116,7 +116,7 @@ class JointArm:
         self._controller.close()
         self._gripper.close()
 
-    def _read(self) -> Reading:
+    def _read(self) -> JointReading:
         return self._controller.read(self._planner().kinematics.joints)
 
 
@@ -126,9 +126,9 @@ class Stall:
     def __init__(self, seconds: float, patience: float) -> None:
         self._due, self._patience = seconds + patience, patience
         self._nearest, self._advanced_at = math.inf, 0.0
-        self._changed = Reading(0.0, np.empty(0))
+        self._changed = JointReading(0.0, np.empty(0))
 
-    def check(self, reading: Reading, left: float) -> None:
+    def check(self, reading: JointReading, left: float) -> None:
         """HardwareFault if the arm, with `left` metres to go, has got no nearer for too long."""
         if left < self._nearest - PROGRESS:
             self._nearest, self._advanced_at = left, reading.time

@@ -15,12 +15,12 @@ FROZEN = (
 )
 
 
-class Reading(NamedTuple):
+class JointReading(NamedTuple):
     time: float  # by the controller's clock, which in a simulator is not the wall's
     positions: np.ndarray
 
 
-class Outcome(NamedTuple):
+class CommandOutcome(NamedTuple):
     """What a controller has said of its last command."""
 
     is_running: bool = False
@@ -30,13 +30,13 @@ class Outcome(NamedTuple):
 class JointController(Protocol):
     """Another thread may call `read`; the acting thread calls the rest."""
 
-    def read(self, joints: Sequence[str]) -> Reading:
+    def read(self, joints: Sequence[str]) -> JointReading:
         """The newest state. HardwareFault if it is missing or stale, or if nothing listens for commands."""
 
     def send(self, trajectory: Trajectory) -> None:
         """Replace whatever is running, starting now."""
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> CommandOutcome:
         """A topic reports nothing, so its commands never run or fail. HardwareFault if one was rejected."""
 
     def stop(self, hold: Trajectory) -> None:
@@ -45,7 +45,7 @@ class JointController(Protocol):
     def close(self) -> None: ...
 
 
-def readings(controller: JointController, trajectory: Trajectory, check: Check) -> Iterator[Reading]:
+def readings(controller: JointController, trajectory: Trajectory, check: Check) -> Iterator[JointReading]:
     """Send the trajectory, and give each new reading, with its time counted from then, for ever."""
     started = newest = controller.read(trajectory.joints).time
     controller.send(trajectory)
@@ -54,5 +54,7 @@ def readings(controller: JointController, trajectory: Trajectory, check: Check) 
         reading = controller.read(trajectory.joints)
         if reading.time != newest:
             newest = reading.time
-            yield Reading(abs(newest - started), reading.positions)  # a simulator's clock may be set back
+            yield JointReading(
+                abs(newest - started), reading.positions
+            )  # a simulator's clock may be set back
         check()

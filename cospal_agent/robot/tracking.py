@@ -24,7 +24,7 @@ REMEMBERED = 31  # poses from which the noise is measured
 BEND = math.sqrt(6)  # a second difference has this many times the noise of one pose
 
 
-class Sighting(NamedTuple):
+class PieceSighting(NamedTuple):
     """The centre of a piece's top, in the tracker's frame."""
 
     time: float
@@ -36,11 +36,11 @@ class Tracker(Protocol):
     def now(self) -> float:
         """The present, on the clock that stamps the sightings."""
 
-    def sightings(self) -> Mapping[str, Sighting]:
+    def sightings(self) -> Mapping[str, PieceSighting]:
         """The newest sighting of every piece, by name. HardwareFault if one is missing or stale."""
 
 
-class Track:
+class PieceTrack:
     """The poses of one piece since it last moved. A pose is (3, 3): its place, its x axis and its z axis."""
 
     def __init__(self, radius: float) -> None:
@@ -98,7 +98,7 @@ class PoseTracking(Perception):
         self._tracker, self._origin = tracker, np.array(pose[:3])
         self._axes = Rotation.from_euler("xyz", pose[3:], degrees=True).as_matrix()
         self._lock = threading.Lock()
-        self._tracks = {piece.name: Track(table.pitch / 2) for piece in board.pieces}
+        self._tracks = {piece.name: PieceTrack(table.pitch / 2) for piece in board.pieces}
         self._seen: Pieces = {}
 
     def glance(self) -> Pieces:

@@ -24,7 +24,7 @@ HALT_PERIOD = 0.05  # seconds between halts, until the thread has let go of the 
 CLOSING_TIME = 8.0  # seconds to wait for that at the end
 
 
-class State(StrEnum):
+class Activity(StrEnum):
     IDLE = "idle"
     REHEARSING = "rehearsing"
     EXPLORING = "exploring"
@@ -38,16 +38,16 @@ class State(StrEnum):
     FAULT = "fault"
 
 
-LEVELS = {State.STUCK: Level.WARN, State.PAUSED: Level.WARN, State.FAULT: Level.ERROR}
-AWAITING_OPERATOR = (State.PAUSED, State.FAULT)
+LEVELS = {Activity.STUCK: Level.WARN, Activity.PAUSED: Level.WARN, Activity.FAULT: Level.ERROR}
+AWAITING_OPERATOR = (Activity.PAUSED, Activity.FAULT)
 
 
 class Status(NamedTuple):
-    state: State
+    state: Activity
     message: str
 
 
-EXPLORING, SOLVING = Status(State.EXPLORING, "exploring"), Status(State.SOLVING, "solving")
+EXPLORING, SOLVING = Status(Activity.EXPLORING, "exploring"), Status(Activity.SOLVING, "solving")
 
 Job = Callable[[], Status]
 
@@ -87,7 +87,7 @@ class Controller:
         self._board: Board | None = None
         self.solution: Solution | None = None
         resumed = f"resumed {session.tally.attempts} trials; " if session.tally.attempts else ""
-        self.status = Status(State.IDLE, f"{resumed}waiting for start")
+        self.status = Status(Activity.IDLE, f"{resumed}waiting for start")
 
     def start(self) -> Reply:
         """Explore, or take up a solve or a rehearsal that a pause or a fault broke off."""
@@ -103,7 +103,7 @@ class Controller:
             return Reply(False, "only an arm can rehearse")
         if self._worker:
             return Reply(False, f"still {self.status.state}: wait, or stop it")
-        reply = self._ask(self._rehearse, Status(State.REHEARSING, "rehearsing"), is_start=True)
+        reply = self._ask(self._rehearse, Status(Activity.REHEARSING, "rehearsing"), is_start=True)
         self._needs_start = True
         return reply
 
@@ -117,20 +117,20 @@ class Controller:
     def reshuffle(self) -> Reply:
         if self._worker:
             return Reply(False, f"still {self.status.state}: wait, or stop it")
-        return self._ask(self._reshuffle, Status(State.EXPLORING, "reshuffling"))
+        return self._ask(self._reshuffle, Status(Activity.EXPLORING, "reshuffling"))
 
     def stop(self) -> Reply:
         with self._lock:
             self._stop.set()
             self._next_job = self._paused_job = None
             if self._worker:
-                self.status = Status(State.STOPPING, "stopping")
+                self.status = Status(Activity.STOPPING, "stopping")
         self._world.halt()
         return Reply(True, "halted")
 
     def forbid(self, reason: str | None) -> None:
         """Stop, and refuse to move until this is called with None, and then `start`."""
-        self._obstacle = Status(State.FAULT, reason) if reason else None
+        self._obstacle = Status(Activity.FAULT, reason) if reason else None
         if reason:
             self._needs_start = True
             self.stop()
@@ -186,7 +186,7 @@ class Controller:
         with self._lock:
             if self._needs_start and not is_start:
                 return Reply(False, "hardware does not move before start has been given")
-            if self.status.state in (State.STOPPING, State.REHEARSING):
+            if self.status.state in (Activity.STOPPING, Activity.REHEARSING):
                 return Reply(False, f"still {self.status.state}: try again")
             if self.status == status:
                 return Reply(True, f"already {status.message}")
@@ -230,17 +230,17 @@ class Controller:
             finally:
                 self.account.update()
         except Halted:
-            return Status(State.STOPPED, "stopped; start it again to explore, or solve")
+            return Status(Activity.STOPPED, "stopped; start it again to explore, or solve")
         except NeedsOperator as error:
-            return Status(State.PAUSED, str(error))
+            return Status(Activity.PAUSED, str(error))
         except Interrupted as error:
-            return Status(State.FAULT, str(error))
+            return Status(Activity.FAULT, str(error))
         except (InputError, OSError) as error:
-            return Status(State.FAULT, f"{describe(error)}; mend that, then start it again")
+            return Status(Activity.FAULT, f"{describe(error)}; mend that, then start it again")
         except Exception as error:  # a thread that died unseen would leave the node saying "exploring"
             self._world.halt()
             traceback.print_exc()
-            return Status(State.FAULT, f"internal error: {error!r}")
+            return Status(Activity.FAULT, f"internal error: {error!r}")
 
     def _pause(self, seconds: float) -> None:
         """Between attempts: give way to a stop, or to another job."""
@@ -261,10 +261,12 @@ class Controller:
             with suppress(BoardReset):
                 session.step()
             if session.finished:
-                return Status(State.LEARNED, f"nothing left to test after {session.tally.attempts} attempts")
+                return Status(
+                    Activity.LEARNED, f"nothing left to test after {session.tally.attempts} attempts"
+                )
             if 0 < self._max_attempts <= session.tally.attempts - first:
                 return Status(
-                    State.STOPPED, f"made max_attempts ({self._max_attempts}); start it again for more"
+                    Activity.STOPPED, f"made max_attempts ({self._max_attempts}); start it again for more"
                 )
             self._pause(began + self._period - time.monotonic())
 
@@ -275,14 +277,14 @@ class Controller:
         for _ in solver:
             self._pause(self._period)
         self.solution = solver.solution()
-        return Status(State.SOLVED if self.solution.complete else State.STUCK, str(self.solution))
+        return Status(Activity.SOLVED if self.solution.complete else Activity.STUCK, str(self.solution))
 
     def _rehearse(self) -> Status:
         assert isinstance(self._world, Rehearses)
         self._world.rehearse()
-        return Status(State.IDLE, "rehearsed; waiting for start")
+        return Status(Activity.IDLE, "rehearsed; waiting for start")
 
     def _reshuffle(self) -> Status:
         with suppress(BoardReset):
             self._game.reshuffle()
-        return Status(State.IDLE, "reshuffled")
+        return Status(Activity.IDLE, "reshuffled")

@@ -30,7 +30,7 @@ class Attempt(NamedTuple):
     predicted: bool | None
 
 
-class Tally(NamedTuple):
+class TrialCounts(NamedTuple):
     """Of all trials, earlier ones included. It is replaced whole, so that another thread can read it."""
 
     attempts: int = 0
@@ -39,12 +39,12 @@ class Tally(NamedTuple):
     since_surprise: int = 0
     recent: tuple[Attempt, ...] = ()
 
-    def after(self, entry: Entry, piece: str | None) -> "Tally":
+    def after(self, entry: Entry, piece: str | None) -> "TrialCounts":
         surprise = entry.predicted is not None and entry.predicted != entry.legal
         attempt = Attempt(
             self.attempts + 1, entry.action[0], encoded(entry.move), piece, entry.legal, entry.predicted
         )
-        return Tally(
+        return TrialCounts(
             attempt.number,
             self.legal + entry.legal,
             self.surprises + surprise,
@@ -87,7 +87,7 @@ class Session:
             self._agent.replay(self.history.trials, self.history.last_theory())
         self.theory: Theory = self._agent.theory
         self._logged: Theory | None = None
-        self.tally = Tally()
+        self.tally = TrialCounts()
         for entry in self.history.entries:
             self._count(entry)
 

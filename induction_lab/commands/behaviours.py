@@ -25,7 +25,7 @@ app = typer.Typer()
 MAX_NOTES = 10
 
 
-class Method(StrEnum):
+class MethodChoice(StrEnum):
     WEIGHTED = "weighted"
     PAPER = "paper"
 
@@ -40,7 +40,7 @@ class Connective(StrEnum):
     OR = "or"
 
 
-class Drawing(StrEnum):
+class FormatChoice(StrEnum):
     TEXT = "text"
     DOT = "dot"
     SVG = "svg"
@@ -61,7 +61,7 @@ def learn(
     data: DataArguments,
     output: OutputOption,
     reading: "ReadOptions",
-    method: Annotated[Method | None, typer.Option(help=f"{METHOD_HELP}  [default: weighted]")] = None,
+    method: Annotated[MethodChoice | None, typer.Option(help=f"{METHOD_HELP}  [default: weighted]")] = None,
     source: InputOption = None,
     add_to: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="Keep all that this model was taught, and add to it.")
@@ -153,7 +153,7 @@ def evaluate(
 def cross_validate(
     data: DataArguments,
     reading: "ReadOptions",
-    method: Annotated[Method, typer.Option(help=METHOD_HELP)] = Method.WEIGHTED,
+    method: Annotated[MethodChoice, typer.Option(help=METHOD_HELP)] = MethodChoice.WEIGHTED,
     source: InputOption = None,
     folds: Annotated[int, typer.Option(min=2, max=100, help="How many models to learn.")] = 5,
     report: ReportOption = None,
@@ -182,7 +182,8 @@ def show(
         list[str] | None, typer.Argument(metavar="[BEHAVIOUR]...", help="By default, all.")
     ] = None,
     drawing: Annotated[
-        Drawing | None, typer.Option("--format", help="By default as the output's name ends, or else text.")
+        FormatChoice | None,
+        typer.Option("--format", help="By default as the output's name ends, or else text."),
     ] = None,
     output: Annotated[
         Path | None,
@@ -204,16 +205,16 @@ def show(
     check_outputs((output, DRAWING))
     model = recognition.Model.load(model_file)
     suffix = output.suffix.lower() if output else ""
-    drawing = drawing or {".dot": Drawing.DOT, ".gv": Drawing.DOT, ".svg": Drawing.SVG}.get(
-        suffix, Drawing.TEXT
+    drawing = drawing or {".dot": FormatChoice.DOT, ".gv": FormatChoice.DOT, ".svg": FormatChoice.SVG}.get(
+        suffix, FormatChoice.TEXT
     )
     with naming(model_file):
         names = [model.find(name) for name in behaviours or model.behaviours]
     if as_json:
         text = json.dumps(model_json(model, names), ensure_ascii=False)
-    elif drawing is Drawing.DOT:
+    elif drawing is FormatChoice.DOT:
         text = recognition.to_dot(model, names, arcs or ARCS)
-    elif drawing is Drawing.SVG:
+    elif drawing is FormatChoice.SVG:
         text = model.to_svg(names, arcs)
     else:
         text = model_text(model, names, prototypes, arcs)

@@ -13,7 +13,7 @@ from lab_common.errors import InputError
 from lab_common.outputs import RECORDING, check_outputs
 
 if TYPE_CHECKING:
-    from sensor_bridge.probe import Finding, Track
+    from sensor_bridge.probe import Finding, ProbedTag
     from sensor_bridge.settings import SensorSettings
 
 app = typer.Typer()
@@ -195,7 +195,7 @@ def _print_finding(finding: "Finding") -> None:
         print(f"and {len(finding.tracks) - MAX_LISTED} more ids")
 
 
-def _describe(track: "Track") -> str:
+def _describe(track: "ProbedTag") -> str:
     name = track.id or "a tag with no id"
     if track.robot is None:
         name += f" (no robot's; set the sensor's {'ids' if track.id else 'robot'})"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from induction_lab.reports.templates import render
 from induction_lab.reports.text import clock, duration
-from induction_lab.reports.timeline import NOTHING, SLOTS, Stretch, Track, readings_each, rows
+from induction_lab.reports.timeline import NOTHING, SLOTS, Bar, Lane, readings_each, rows
 from lab_common.outputs import REPORT, write_output
 from lab_common.pictures.colours import colour
 from mdl_learner.recognition import Segment
@@ -19,7 +19,7 @@ _UNKNOWN_COLOUR = "#8a939f"
 
 
 @dataclass(frozen=True)
-class Behaviour:
+class LegendLine:
     """A line of the legend. The amounts are readings."""
 
     name: str
@@ -51,12 +51,12 @@ def timeline_values(
     names = {behaviour_key(name): name for _, _, name in (*labels, *segments)}
     index = {key: number for number, key in enumerate(sorted(names, key=lambda key: (key == UNKNOWN, key)))}
     found, labelled = (
-        Track(Stretch(start, end, index[behaviour_key(name)]) for start, end, name in stretches)
+        Lane(Bar(start, end, index[behaviour_key(name)]) for start, end, name in stretches)
         for stretches in (segments, labels)
     )
     counts = Counter(stretch.behaviour for stretch in found.stretches)
     behaviours = [
-        Behaviour(
+        LegendLine(
             names[key],
             _UNKNOWN_COLOUR if key == UNKNOWN else colour(index[key]),
             counts[index[key]],

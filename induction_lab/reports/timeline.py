@@ -17,16 +17,16 @@ SLOTS = 600  # in a row: the finest detail that is drawn
 _ROW_SECONDS = (10, 20, 60, 120, 300, 600, 1200, 1800, 3600)
 
 
-class Stretch(NamedTuple):
+class Bar(NamedTuple):
     start: int
     end: int  # exclusive
     behaviour: int  # an index into the report's list
 
 
-class Track:
+class Lane:
     """Stretches in order, which do not overlap."""
 
-    def __init__(self, stretches: Iterable[Stretch]) -> None:
+    def __init__(self, stretches: Iterable[Bar]) -> None:
         self.stretches = list(stretches)
         self.starts, self.ends, self._behaviours = np.array([(-1, -1, NOTHING), *self.stretches]).T
 
@@ -41,12 +41,12 @@ class Row:
 
     start: int
     end: int
-    found: list[Stretch]
-    labelled: list[Stretch]
-    differing: list[Stretch]
+    found: list[Bar]
+    labelled: list[Bar]
+    differing: list[Bar]
 
 
-def readings_each(found: Track, labelled: Track, count: int) -> tuple[list[int], list[int], list[int]]:
+def readings_each(found: Lane, labelled: Lane, count: int) -> tuple[list[int], list[int], list[int]]:
     """For each of `count` behaviours, the readings that are found as it, labelled as it, and both.
 
     A label counts only where something is found, since segmenting may leave out the labelled stretches.
@@ -64,7 +64,7 @@ def readings_each(found: Track, labelled: Track, count: int) -> tuple[list[int],
     )
 
 
-def rows(found: Track, labelled: Track) -> list[Row]:
+def rows(found: Lane, labelled: Lane) -> list[Row]:
     total = int(max(found.ends[-1], labelled.ends[-1]))
     length = _row_length(total)
     slots = min(SLOTS, length)
@@ -87,9 +87,9 @@ def _row_length(total: int) -> int:
     return length * -(-total // (length * MAX_ROWS))
 
 
-def _band(edges: NDArray[np.int64], behaviours: NDArray[np.int64]) -> list[Stretch]:
+def _band(edges: NDArray[np.int64], behaviours: NDArray[np.int64]) -> list[Bar]:
     band, slot = [], 0
     for behaviour, run in groupby(behaviours.tolist()):
         first, slot = slot, slot + len(list(run))
-        band.append(Stretch(int(edges[first]), int(edges[slot]), behaviour))
+        band.append(Bar(int(edges[first]), int(edges[slot]), behaviour))
     return band

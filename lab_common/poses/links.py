@@ -30,7 +30,7 @@ STAMP_BYTES = 8
 TRANSFORM_NUMBERS = 7  # a translation and a quaternion
 
 
-class Link(NamedTuple):
+class FrameLink(NamedTuple):
     topic: str
     kind: str  # the topic's type
     parent: str  # a frame; empty if the message names none
@@ -58,7 +58,7 @@ class Places(NamedTuple):
     values: Ints
 
 
-def decode_links(messages: Messages, topic: str, kind: str) -> dict[Link, Poses]:
+def decode_links(messages: Messages, topic: str, kind: str) -> dict[FrameLink, Poses]:
     """The links in messages of one of LINK_TYPES. Raises DamagedMessageError."""
     find = {TF_TYPE: _transforms, BODIES_TYPE: _bodies}.get(kind)
     rows, headers, child_names, offsets = find(messages) if find else _single(messages, POSE_TYPES[kind][0])
@@ -68,7 +68,7 @@ def decode_links(messages: Messages, topic: str, kind: str) -> dict[Link, Poses]
     numbers = TRANSFORM_NUMBERS if kind == TF_TYPE else POSE_TYPES.get(kind, (0, 3))[1]
     values = np.pad(messages.fields(offsets, np.float64, numbers), ((0, 0), (0, max(3 - numbers, 0))))
     if headers is None:
-        return {Link(topic, kind, ""): Poses(rows, np.zeros(len(rows)), values)}
+        return {FrameLink(topic, kind, ""): Poses(rows, np.zeros(len(rows)), values)}
     stamps = messages.seconds(headers)
     pairs, parents = messages.names(headers + STAMP_BYTES)
     child_indices, children = (0, [""]) if child_names is None else messages.names(child_names)
@@ -77,7 +77,7 @@ def decode_links(messages: Messages, topic: str, kind: str) -> dict[Link, Poses]
     links = {}
     for own in np.split(order, np.flatnonzero(np.diff(pairs[order])) + 1):
         parent, child = divmod(int(pairs[own[0]]), len(children))
-        link = Link(topic, kind, parents[parent].lstrip("/"), children[child].lstrip("/"))
+        link = FrameLink(topic, kind, parents[parent].lstrip("/"), children[child].lstrip("/"))
         links[link] = Poses(rows[own], stamps[own], values[own])
     return links
 

@@ -9,7 +9,7 @@ from itertools import chain, product
 from typing import NamedTuple
 
 from lab_common.errors import InputError
-from lab_common.poses.links import Link
+from lab_common.poses.links import FrameLink
 from lab_common.room import MAX_ROBOTS
 
 # Words of a topic, frame or column that name no robot.
@@ -39,13 +39,13 @@ class Rank(IntEnum):
     ON_MOTION = 4
 
 
-class Source(NamedTuple):
+class PoseSource(NamedTuple):
     name: str  # of the topic, frame or columns
     frame: str  # that its positions are in
     rank: Rank
     by_default: bool = True  # whether it is taken for a robot without being asked for
-    chain: tuple[Link, ...] = ()  # from the robot up to `frame`
-    odometry: Link | None = None  # the link of the chain that places an odom frame
+    chain: tuple[FrameLink, ...] = ()  # from the robot up to `frame`
+    odometry: FrameLink | None = None  # the link of the chain that places an odom frame
 
     def __str__(self) -> str:
         name = f"tf frame {self.name.lstrip('/')}" if self.rank is Rank.TF else self.name
@@ -62,19 +62,20 @@ def path_rank(name: str) -> Rank:
     return Rank.ON_MOTION if "amcl" in name else Rank.ODOMETRY if is_odometry(name) else Rank.POSE
 
 
-def named_sources(names: Sequence[str]) -> list[Source]:
+def named_sources(names: Sequence[str]) -> list[PoseSource]:
     """Columns of a table, whose names are all that is known of them. If all look like goals, none is one."""
     if all(map(WISHES.search, names)):
-        return [Source(name, "", Rank.POSE) for name in names]
+        return [PoseSource(name, "", Rank.POSE) for name in names]
     frames = ("odom" if path_rank(name) is Rank.ODOMETRY else "" for name in names)
     return [
-        Source(n, frame, path_rank(n), not WISHES.search(n)) for n, frame in zip(names, frames, strict=True)
+        PoseSource(n, frame, path_rank(n), not WISHES.search(n))
+        for n, frame in zip(names, frames, strict=True)
     ]
 
 
 def choose(
-    sources: Sequence[Source], asked: Sequence[str] = (), known: Sequence[str] = ()
-) -> dict[str, Source]:
+    sources: Sequence[PoseSource], asked: Sequence[str] = (), known: Sequence[str] = ()
+) -> dict[str, PoseSource]:
     """The source of each robot, by the robot's name, all in one frame. Empty if there is none.
 
     `asked` has a robot's name, topic or frame for each robot. By default all robots are taken, or just those
@@ -103,12 +104,12 @@ def match_robots(found: Sequence[str], wanted: Sequence[str]) -> list[int] | Non
     return [have.index(name) if name in have else next(others) for name in want]
 
 
-def _by_robot(sources: Sequence[Source], known: Sequence[str]) -> dict[str, list[Source]]:
+def _by_robot(sources: Sequence[PoseSource], known: Sequence[str]) -> dict[str, list[PoseSource]]:
     """The sources that are taken by default, by robot, in the order of the robots' names."""
     usable = [source for source in sources if source.by_default]
     if any(source.rank is Rank.OWN for source in usable):
         usable = [source for source in usable if source.rank is Rank.OWN]
-    robots: dict[str, list[Source]] = {}
+    robots: dict[str, list[PoseSource]] = {}
     for name, source in zip(_robot_names([source.name for source in usable], known), usable, strict=True):
         robots.setdefault(name, []).append(source)
     if "" in robots or any(source.rank is Rank.TF for source in usable):
@@ -128,7 +129,7 @@ def _by_robot(sources: Sequence[Source], known: Sequence[str]) -> dict[str, list
     return {name: robots[name] for name in sorted(robots, key=_natural)}
 
 
-def _fleet(robots: dict[str, list[Source]], known: Sequence[str]) -> dict[str, list[Source]]:
+def _fleet(robots: dict[str, list[PoseSource]], known: Sequence[str]) -> dict[str, list[PoseSource]]:
     """Those that are plainly robots: on tf, numbered, or published as another is.
 
     Beside a robot that tf places in the map, a lone pose topic is its own estimate, or a thing that it sees.
@@ -145,7 +146,7 @@ def _fleet(robots: dict[str, list[Source]], known: Sequence[str]) -> dict[str, l
     }
 
 
-def _is_a_drivers(source: Source) -> bool:
+def _is_a_drivers(source: PoseSource) -> bool:
     return source.rank is Rank.ODOMETRY or (source.rank is Rank.POSE and source.name.rfind("/") == 0)
 
 
@@ -186,9 +187,9 @@ def _natural(name: str) -> str:
 
 
 def _asked_for(
-    sources: Sequence[Source], robots: dict[str, list[Source]], asked: Sequence[str]
-) -> dict[str, list[Source]]:
-    chosen: dict[str, list[Source]] = {}
+    sources: Sequence[PoseSource], robots: dict[str, list[PoseSource]], asked: Sequence[str]
+) -> dict[str, list[PoseSource]]:
+    chosen: dict[str, list[PoseSource]] = {}
     for text in asked:
         path = text.strip("/")
         exact = [source for source in sources if source.name.strip("/") == path]
@@ -209,14 +210,14 @@ def _asked_for(
     return chosen
 
 
-def _in_one_frame(robots: dict[str, list[Source]], asked: bool) -> dict[str, Source]:
+def _in_one_frame(robots: dict[str, list[PoseSource]], asked: bool) -> dict[str, PoseSource]:
     """Each robot's odometry has an origin of its own, so an odom frame serves one robot only."""
 
-    def cost(sources: Sequence[Source]) -> tuple[int, ...]:
+    def cost(sources: Sequence[PoseSource]) -> tuple[int, ...]:
         ranks, depths = zip(*((source.rank, len(source.chain)) for source in sources), strict=True)
         return is_odometry(sources[0].frame), sum(ranks), sum(depths)
 
-    def share_odometry(sources: Sequence[Source]) -> bool:
+    def share_odometry(sources: Sequence[PoseSource]) -> bool:
         links = [source.odometry for source in sources if source.odometry]
         return len(set(links)) < len(links) or (
             len(sources) > 1 and any(is_odometry(s.frame) for s in sources)
@@ -244,10 +245,10 @@ def _in_one_frame(robots: dict[str, list[Source]], asked: bool) -> dict[str, Sou
     return dict(zip(robots, best, strict=True))
 
 
-def describe_choice(chosen: dict[str, Source]) -> str:
+def describe_choice(chosen: dict[str, PoseSource]) -> str:
     return ", ".join(f"{robot} from {source}" for robot, source in chosen.items())
 
 
-def _listed(robots: dict[str, list[Source]]) -> str:
+def _listed(robots: dict[str, list[PoseSource]]) -> str:
     best = {name: min(own, key=lambda source: source.rank) for name, own in list(robots.items())[:MAX_LISTED]}
     return describe_choice(best) + (", and more" if len(robots) > MAX_LISTED else "")

@@ -19,7 +19,7 @@ Points = NDArray[np.complex128]
 Walls = tuple[float, float, float, float]  # left, near, right, far
 
 
-class Kinematics:
+class MotionQuantities:
     """Each quantity is the method of its name, and takes a time scale in readings."""
 
     def __init__(self, tracks: Sequence[String], timeline: Timeline, room: Room, walls: Walls) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from lab_common.room import Room
 from mdl_learner.measures import bands, motion_words
-from mdl_learner.measures.kinematics import Kinematics, Walls
+from mdl_learner.measures.kinematics import MotionQuantities, Walls
 from mdl_learner.measures.source import ALL, Floats, Ints, Measure, Source, String, Structure, Timeline
 
 # Time scales in readings: one step, 0.6 s, 2 s and 6 s. Each is about three times the last.
@@ -102,8 +102,8 @@ class Motion(Source):
         measures = [*bands.cut(ordered, labels, weights), *(m for m in uncut.measures.values() if m.values)]
         return cls(room, uncut.walls, [measure for measure in measures if measure.size > 1])
 
-    def quantities(self, strings: Sequence[String], timeline: Timeline) -> Kinematics:
-        return Kinematics(strings, timeline, self.room, self.walls)
+    def quantities(self, strings: Sequence[String], timeline: Timeline) -> MotionQuantities:
+        return MotionQuantities(strings, timeline, self.room, self.walls)
 
     def structures(self) -> list[Structure]:
         alone = [Structure((), name, final) for name in self.measures for final in (False, True)]

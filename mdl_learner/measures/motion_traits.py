@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lab_common.room import Room
-from mdl_learner.measures.kinematics import Kinematics, Walls
+from mdl_learner.measures.kinematics import MotionQuantities, Walls
 from mdl_learner.measures.motion import Motion
 from mdl_learner.measures.profiles import SECOND, Grain, Profiler, Statistic, Trait
 from mdl_learner.measures.source import Floats, String, Timeline
@@ -122,7 +122,7 @@ class MotionProfiler(Profiler):
         return np.copysign(np.sqrt(np.abs(values)), values)
 
 
-class _Quantities(Kinematics):
+class _Quantities(MotionQuantities):
     def skew(self, scale: int) -> Floats:
         """From 0 along either axis to 180 along a diagonal."""
         return 180 - 4 * np.abs(self("slant", scale) - 45)

@@ -35,7 +35,7 @@ section > other_section
 """
 
 
-class Words(NamedTuple):
+class TokenWords(NamedTuple):
     """{a} is the robot, {b} the other, {axis} the axis if one is meant, and {r} a range or a value."""
 
     title: str
@@ -44,25 +44,27 @@ class Words(NamedTuple):
 
 
 WORDS = {
-    "crossing": Words("crossing of {a}{axis}", "{r}{axis}"),
-    "wait": Words("time since {a} crossed{axis}", "last crossed on that axis {r} ago", "s"),
-    "stay": Words("time between the last two crossings of {a}", "had stayed {r} before that", "s"),
-    "rest": Words("time that {a} has been in its section", "has been in its section for {r}", "s"),
-    "last": Words("last move of {a}, against the axis", "last moved {r} the axis concerned"),
-    "pace": Words("leg of {a} against its last", "has been on this leg {r} times as long as on the last"),
-    "moves": Words("moves of {a}", "has changed section {r} times"),
-    "ahead": Words("room ahead of {a}", "has {r} before the wall"),
-    "aside": Words("room beside {a}", "has {r} before the side wall"),
-    "section": Words("section of {a}", "is in section {r}"),
-    "heading": Words("heading of {a}", "is bound {r}"),
-    "lead": Words("place of {b} along the way", "has {b} {r} it"),
-    "side": Words("place of {b} across the way", "has {b} {r}"),
-    "other_section": Words("section of {b}", "has {b} in section {r}"),
-    "other_wait": Words("time since {b} crossed", "saw {b} cross on that axis {r} ago", "s"),
-    "quiet": Words("time since either moved", "has stayed in its section, as {b} has, for {r}", "s"),
-    "latest": Words("last move of either", "saw a last move that was {r} the axis"),
-    "apart": Words("place of {a} from {b}", "is {r} {b}"),
-    "together": Words(
+    "crossing": TokenWords("crossing of {a}{axis}", "{r}{axis}"),
+    "wait": TokenWords("time since {a} crossed{axis}", "last crossed on that axis {r} ago", "s"),
+    "stay": TokenWords("time between the last two crossings of {a}", "had stayed {r} before that", "s"),
+    "rest": TokenWords("time that {a} has been in its section", "has been in its section for {r}", "s"),
+    "last": TokenWords("last move of {a}, against the axis", "last moved {r} the axis concerned"),
+    "pace": TokenWords(
+        "leg of {a} against its last", "has been on this leg {r} times as long as on the last"
+    ),
+    "moves": TokenWords("moves of {a}", "has changed section {r} times"),
+    "ahead": TokenWords("room ahead of {a}", "has {r} before the wall"),
+    "aside": TokenWords("room beside {a}", "has {r} before the side wall"),
+    "section": TokenWords("section of {a}", "is in section {r}"),
+    "heading": TokenWords("heading of {a}", "is bound {r}"),
+    "lead": TokenWords("place of {b} along the way", "has {b} {r} it"),
+    "side": TokenWords("place of {b} across the way", "has {b} {r}"),
+    "other_section": TokenWords("section of {b}", "has {b} in section {r}"),
+    "other_wait": TokenWords("time since {b} crossed", "saw {b} cross on that axis {r} ago", "s"),
+    "quiet": TokenWords("time since either moved", "has stayed in its section, as {b} has, for {r}", "s"),
+    "latest": TokenWords("last move of either", "saw a last move that was {r} the axis"),
+    "apart": TokenWords("place of {a} from {b}", "is {r} {b}"),
+    "together": TokenWords(
         "time that {a} and {b} share a section", "has shared a section with {b} {r} of the time"
     ),
 }

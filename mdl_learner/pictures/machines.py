@@ -13,7 +13,7 @@ from lab_common.pictures.diagram import SMALL_FONT, Edge, Node, draw_diagram
 from lab_common.pictures.drawing import Drawing, Shape, Text, box, path, text_width
 from lab_common.text import shorten
 from mdl_learner.recognition.concept import Concept
-from mdl_learner.recognition.graph import Graph, Table, weight_text
+from mdl_learner.recognition.graph import Graph, Transitions, weight_text
 
 LABELLED_ARCS = 60  # in a picture of the paper's automaton, unless the user says; loops come free
 MAX_ARCS = 100  # whatever the user says: more are slow to lay out, and cannot be read
@@ -45,7 +45,7 @@ def _shade(bits: float, darkest: float) -> str:
     return tint(colour(int(bits > 0)), 0.6 * (abs(bits) / darkest) ** 0.7)
 
 
-def _draw_table(table: Table, darkest: float) -> Drawing:
+def _draw_table(table: Transitions, darkest: float) -> Drawing:
     """A row for each state, and a column for each symbol that an arc out of it reads."""
     if not table.states:
         return _draw_chain(table, darkest)
@@ -69,7 +69,7 @@ def _draw_table(table: Table, darkest: float) -> Drawing:
     return drawing
 
 
-def _draw_chain(table: Table, darkest: float) -> Drawing:
+def _draw_chain(table: Transitions, darkest: float) -> Drawing:
     """A machine of one measure has a state for each symbol, and every arc into a state has its weight."""
     names = [shorten(name, 30) for name in table.symbols]
     width = max(text_width(name) for name in names) + 80

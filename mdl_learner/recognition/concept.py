@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lab_common.errors import InputError
 from mdl_learner.measures.source import String
-from mdl_learner.recognition.graph import Graph, Table
+from mdl_learner.recognition.graph import Graph, Transitions
 from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet, Window
 
@@ -74,7 +74,7 @@ class Concept(ABC):
         """Its machines by title, the weightiest first, where the concept is their product."""
         return {}
 
-    def tables(self, max_arcs: int | None = None) -> list[Table]:
+    def tables(self, max_arcs: int | None = None) -> list[Transitions]:
         """Its weightiest machines, where it is their product, with up to so many arcs of each."""
         return []
 

@@ -38,7 +38,7 @@ class Arc:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class Transitions:
     """A weighted machine's transition table, or the weightiest part of it."""
 
     title: str

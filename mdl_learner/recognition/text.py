@@ -12,7 +12,7 @@ from mdl_learner.recognition.alphabet import describe, symbol_name
 from mdl_learner.recognition.classification import Explanation, classify
 from mdl_learner.recognition.concept import Prototype
 from mdl_learner.recognition.evaluation import Evaluation
-from mdl_learner.recognition.graph import Graph, Table, weight_text
+from mdl_learner.recognition.graph import Graph, Transitions, weight_text
 from mdl_learner.recognition.model import SENTENCES, Model
 from mdl_learner.recognition.stays import runs_of
 from mdl_learner.recognition.storage import FORMAT, VERSION
@@ -71,7 +71,7 @@ def _example(model: Model, prototype: Prototype) -> str:
     return f"{len(prototype.symbols) / RATE:g} s of {prototype.place or 'a window'}"
 
 
-def _table_lines(number: int, machine: Table) -> list[str]:
+def _table_lines(number: int, machine: Transitions) -> list[str]:
     heading = printable(f"{number}. {machine.title}" + f" ({machine.note})" * bool(machine.note))
     weights = [list(map(weight_text, row)) for row in machine.bits.tolist()]
     if not machine.states:

@@ -14,7 +14,7 @@ from mdl_learner.recordings.alphabet import MISSING, token_of
 from mdl_learner.recordings.dataset import RATE, Alphabet
 from mdl_learner.recordings.positions import MAX_OUTSIDE, fitted_room
 from mdl_learner.recordings.table import header, values
-from mdl_learner.recordings.table.rows import Block, Table
+from mdl_learner.recordings.table.rows import Block, Sheet
 from mdl_learner.recordings.timing import sample, unwrapped
 from mdl_learner.recordings.tracks import Track, follow
 
@@ -90,7 +90,7 @@ def _names(symbols: np.ndarray) -> Readings:
 
 def _from_frame(frame: Any, robots: Sequence[str], unit: str) -> tuple[Readings, tuple[str, ...]]:
     names = list(map(str, frame.columns))
-    table = Table(Path("the DataFrame"), [], names, iter(()), 0)
+    table = Sheet(Path("the DataFrame"), [], names, iter(()), 0)
     places = {robot: axes for robot, axes in header.places(names).items() if len(axes) > 1}
     if not len(frame):
         raise InputError("the DataFrame has no rows")
@@ -124,7 +124,7 @@ def _numbers(column: Any) -> np.ndarray:
         raise InputError(f"the DataFrame's column {column.name!r:.40}: {error}") from None
 
 
-def _times(frame: Any, table: Table) -> np.ndarray | None:
+def _times(frame: Any, table: Sheet) -> np.ndarray | None:
     """The seconds of each row, from a column that is read as a file's is, or else from an index of times."""
     time, counter, nanosec = header.clock(table)
     if time is not None:

@@ -13,7 +13,7 @@ from std_msgs.msg import Float64MultiArray, Int32, String
 from lab_common.health import Health, Level
 from lab_common.node import LATCHED, STREAM, LabNode, json_message
 from mdl_learner.recordings import RATE, topics
-from mdl_learner.replay.script import ReplaySettings, Script, Step
+from mdl_learner.replay.script import Cue, ReplaySettings, Script
 
 SETTLE = 0.5  # seconds for the learner's side of each connection to be made too
 MAX_CATCH_UP = 0.5  # seconds of delay that are made up for; more would flood the learner
@@ -79,7 +79,7 @@ class BagReplay(LabNode):
                 return False
         return True
 
-    def _publish(self, step: Step) -> None:
+    def _publish(self, step: Cue) -> None:
         for label in step.labels:
             self._labels.publish(String(data=label))
         if step.positions:

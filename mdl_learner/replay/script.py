@@ -27,7 +27,7 @@ class ReplaySettings(Settings):
     robots: list[str] = Field([], description="Each robot's name, pose topic or tf frame. Empty: all.")
 
 
-class Step(NamedTuple):
+class Cue(NamedTuple):
     labels: Sequence[str]  # to publish before the token
     token: int
     positions: Sequence[Sequence[float]] = ()  # x and y of each robot, NaN where unseen
@@ -55,17 +55,17 @@ class Script:
         self.readings = len(stream.symbols)
         self._positions = stream.positions
 
-    def steps(self) -> Iterator[Step]:
+    def steps(self) -> Iterator[Cue]:
         """A jump in time becomes one GAP. Each new recording is labelled afresh."""
         labels, breaks = dict(self._stream.labels), set(self._stream.breaks)
         recordings = {start for start, _ in self._stream.recordings}
         label = ""
         for reading, token in enumerate(self._stream.symbols):
             if reading and (reading in breaks or reading in recordings):
-                yield Step([""] if reading in recordings else [], GAP, is_reading=False)
+                yield Cue([""] if reading in recordings else [], GAP, is_reading=False)
             texts = [""] if labels.get(reading) == label else []  # or else the repeat would change nothing
             label = labels.get(reading, label)
             if reading in labels or reading in recordings or not reading:
                 texts.append(label)
             positions = () if self._positions is None else self._positions[reading].tolist()
-            yield Step(texts, int(token), positions)
+            yield Cue(texts, int(token), positions)

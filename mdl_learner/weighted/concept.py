@@ -11,7 +11,7 @@ from lab_common.errors import InputError
 from mdl_learner.measures.source import Floats, Source, String
 from mdl_learner.recognition.alphabet import string_of
 from mdl_learner.recognition.concept import Concept, Prototype, Reason
-from mdl_learner.recognition.graph import Graph, Table
+from mdl_learner.recognition.graph import Graph, Transitions
 from mdl_learner.recognition.training import Training
 from mdl_learner.recordings import Alphabet, Window
 from mdl_learner.weighted import graphs, words
@@ -135,7 +135,7 @@ class Behaviour(WeightedConcept):
         strings = (list(map(family.string, some)) for some in (family.excerpts[self.name], chain(*others)))
         return list(islice(words.sentences(family.source, self.product.machines[:SPOKEN], *strings), k))
 
-    def tables(self, max_arcs: int | None = None) -> list[Table]:
+    def tables(self, max_arcs: int | None = None) -> list[Transitions]:
         return [
             graphs.table(self.family.source, machine, max_arcs) for machine in self.product.machines[:SHOWN]
         ]
@@ -168,7 +168,7 @@ class Intersection(WeightedConcept):
         self.alphabet, self.data_bits = self.family.alphabet, 0.0
         self.model_bits = sum(factor.model_bits for factor in self.factors)
 
-    def tables(self, max_arcs: int | None = None) -> list[Table]:
+    def tables(self, max_arcs: int | None = None) -> list[Transitions]:
         return [replace(t, title=f"{f.name}: {t.title}") for f in self.factors for t in f.tables(max_arcs)]
 
     def shown(self) -> str:
@@ -201,7 +201,7 @@ class Union(Concept):
         found = (p._replace(bits=self.cost(p)) for p in islice(filter(None, in_turn), k))
         return sorted(found, key=lambda prototype: prototype.bits)
 
-    def tables(self, max_arcs: int | None = None) -> list[Table]:
+    def tables(self, max_arcs: int | None = None) -> list[Transitions]:
         numbered = enumerate((option.tables(max_arcs) for option in self._options), 1)
         return [replace(t, title=f"alternative {n}: {t.title}") for n, tables in numbered for t in tables]
 

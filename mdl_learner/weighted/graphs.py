@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from mdl_learner.measures.source import Floats, Source
-from mdl_learner.recognition.graph import Arc, Graph, State, Table
+from mdl_learner.recognition.graph import Arc, Graph, State, Transitions
 from mdl_learner.weighted.machine import Machine
 
 JUNCTION = "next"
@@ -33,7 +33,7 @@ def symbol_names(source: Source, machine: Machine) -> list[str]:
     return [source.label(machine.structure.reads, symbol) for symbol in range(machine.bits.shape[-1])]
 
 
-def table(source: Source, machine: Machine, max_arcs: int | None) -> Table:
+def table(source: Source, machine: Machine, max_arcs: int | None) -> Transitions:
     names, symbols = state_names(source, machine), symbol_names(source, machine)
     bits = machine.bits.reshape(len(names), -1)
     columns = _weightiest(
@@ -41,7 +41,7 @@ def table(source: Source, machine: Machine, max_arcs: int | None) -> Table:
     )
     rows = _weightiest(bits[:, columns], max(1, max_arcs // len(columns)) if max_arcs else MAX_STATES)
     count = len(rows) * len(columns)
-    return Table(
+    return Transitions(
         title(source, machine),
         [names[row] for row in rows] if machine.structure.state else [],
         [symbols[column] for column in columns],

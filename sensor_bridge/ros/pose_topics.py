@@ -20,7 +20,7 @@ from sensor_bridge.pose_sensor import PoseSensor
 TF_DEPTH = 1000  # messages between two polls; each may be about another frame
 
 
-class Offer(NamedTuple):
+class OfferedTopic(NamedTuple):
     kind: str
     latched: bool  # as /tf_static and AMCL's pose are, whose last message must be fetched
 
@@ -28,7 +28,7 @@ class Offer(NamedTuple):
 class PoseTopics:
     def __init__(self, node: Node, sensors: Sequence[PoseSensor]) -> None:
         self._node, self._sensors = node, sensors
-        self._subscriptions: dict[str, tuple[Offer, Subscription]] = {}
+        self._subscriptions: dict[str, tuple[OfferedTopic, Subscription]] = {}
         self.missing: dict[str, str] = {}  # for each topic that cannot be read, the package of its type
 
     def discover(self) -> None:
@@ -40,7 +40,7 @@ class PoseTopics:
                 latched = all(
                     p.qos_profile.durability == DurabilityPolicy.TRANSIENT_LOCAL for p in publishers
                 )
-                self._subscribe(topic, Offer(kind, latched))
+                self._subscribe(topic, OfferedTopic(kind, latched))
             else:
                 for sensor in self._sensors:
                     sensor.lose(topic)
@@ -54,7 +54,7 @@ class PoseTopics:
                 if payloads and sensor.wanted(topic, offer.kind):
                     sensor.receive(topic, offer.kind, payloads)
 
-    def _subscribe(self, topic: str, offer: Offer) -> None:
+    def _subscribe(self, topic: str, offer: OfferedTopic) -> None:
         if topic in self._subscriptions:
             if self._subscriptions[topic][0] == offer:
                 return

@@ -20,7 +20,7 @@ MEMORY = 10  # readings that are kept for the next stretch; older sightings are 
 
 
 @dataclass(frozen=True)
-class Stretch:
+class Performance:
     """Consecutive readings of one behaviour."""
 
     behaviour: str
@@ -52,7 +52,7 @@ def record(
     seed: int = 0,
     noise: float = NOISE,
     rig: Rig = Rig.OVERLAPPING,
-) -> Iterator[Stretch]:
+) -> Iterator[Performance]:
     """One unbroken run, with a stretch for each (behaviour, number of readings) in `script`."""
     simulated = SimulatedRoom(room, seed, noise, rig)
     fusion = Fusion(room, [Mount()] * SENSORS)
@@ -64,7 +64,7 @@ def record(
         reports = np.concatenate([reports[-MEMORY:], simulated.sense(simulated.move(readings))])
         coordinates, ages = _newest(reports)
         positions, tokens = fusion.advance(coordinates[MEMORY:], ages[MEMORY:])
-        yield Stretch(simulated.behaviour, tokens, positions)
+        yield Performance(simulated.behaviour, tokens, positions)
 
 
 def _newest(reports: Floats) -> tuple[Floats, Floats]:

@@ -13,7 +13,7 @@ from benchmarks.game_scoring import Noisy, cases, first_fault
 from benchmarks.games import OWN_DOMAINS
 from cospal_agent import Agent
 from cospal_agent.agent.game import Signature
-from cospal_agent.agent.learning.describing import Batch
+from cospal_agent.agent.learning.describing import StateBatch
 from cospal_agent.agent.learning.language import Language
 from cospal_agent.agent.learning.literals import Writer
 from cospal_agent.agent.learning.vocabulary import Vocabulary
@@ -65,7 +65,7 @@ def test_each_literal_means_the_same_to_the_learner_and_to_the_theory(domain):
     ]
     for state in states:
         vocabulary.observe(state)
-    head, batch = signature.parameters("go"), Batch(states)
+    head, batch = signature.parameters("go"), StateBatch(states)
     language = Language(vocabulary, signature.actions["go"], (), 400)
     moves = [tuple(rng.choice(list(state.objects[p.type])) for p in head) for state in states]
     truth = language.describer.literals(batch, batch.bind(moves, range(len(states))))

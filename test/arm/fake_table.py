@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.arm import PointPreview, Pose
 from cospal_agent.robot.settings import TableSettings
-from cospal_agent.robot.tracking import Sighting
+from cospal_agent.robot.tracking import PieceSighting
 from cospal_agent.world import HardwareFault
 from lab_common.health import Health, Level
 
@@ -142,7 +142,9 @@ class FakeRig:
         if self.blind:
             raise HardwareFault("the tracker is stale")
         self.time += 0.1
-        return {name: Sighting(self.time, *self._see(tuple(at))) for name, at in self.table.pieces.items()}
+        return {
+            name: PieceSighting(self.time, *self._see(tuple(at))) for name, at in self.table.pieces.items()
+        }
 
     def _see(self, at):
         if at not in self._seen:

@@ -5,7 +5,7 @@ import numpy as np
 from cospal_agent.games.sorter.board import Board
 from cospal_agent.robot.gripper import JointGripper
 from cospal_agent.robot.joint_arm import JointArm
-from cospal_agent.robot.joint_control import Outcome, Reading
+from cospal_agent.robot.joint_control import CommandOutcome, JointReading
 from cospal_agent.robot.parameter_file import read_parameters
 from cospal_agent.robot.planning import Planner
 from cospal_agent.robot.tracking import PoseTracking
@@ -32,14 +32,14 @@ class Joints:
 
     def read(self, joints):
         self._time += 0.3
-        return Reading(self._time, self.positions)
+        return JointReading(self._time, self.positions)
 
     def send(self, trajectory):
         self.sent.append(trajectory)
         self.positions = self._apply(trajectory)
 
     def outcome(self):
-        return Outcome()
+        return CommandOutcome()
 
     def stop(self, hold):
         pass

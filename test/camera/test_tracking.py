@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.robot import tracking
-from cospal_agent.robot.tracking import Sighting
+from cospal_agent.robot.tracking import PieceSighting
 from cospal_agent.world import NeedsOperator
 from test.arm.fake_table import BOARD, FakeRig, Table
 from test.arm.test_physical_world import world_of
@@ -28,7 +28,7 @@ class NoisyRig(FakeRig):
         return dict(
             zip(
                 true,
-                map(Sighting, times, positions, (wobble * Rotation.from_quat(turns)).as_quat()),
+                map(PieceSighting, times, positions, (wobble * Rotation.from_quat(turns)).as_quat()),
                 strict=True,
             )
         )

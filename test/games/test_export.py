@@ -7,12 +7,12 @@ from cospal_agent.agent.export import Export
 from cospal_agent.agent.matching import State
 from cospal_agent.agent.schemas import And, Atom, Effect, Not, Parameter, Schema
 from cospal_agent.games.pddl import PddlGame
-from cospal_agent.games.pddl.reader import Task
+from cospal_agent.games.pddl.reader import PddlTask
 from test.games.examples import HOTEL, LIFT, pddl_game
 
 
 def exported(folder, problem="problem.pddl"):
-    task = Task(folder / "domain.pddl", folder / problem)
+    task = PddlTask(folder / "domain.pddl", folder / problem)
     game = PddlGame(folder / "domain.pddl", folder / problem)
     return Export(game, [State(game.objects(), game.facts())], list(task.schemas.values()))
 

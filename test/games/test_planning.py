@@ -5,7 +5,7 @@ import pytest
 from cospal_agent.agent import relaxation
 from cospal_agent.agent.planning import plan
 from cospal_agent.games.pddl import PddlGame
-from cospal_agent.games.pddl.reader import Task
+from cospal_agent.games.pddl.reader import PddlTask
 from test.games.examples import HOTEL, pddl_game
 
 GOAL = "(and (at ann roof) (busy) (not (lift-at lobby)))"
@@ -14,7 +14,7 @@ GOAL = "(and (at ann roof) (busy) (not (lift-at lobby)))"
 def played(folder, problem="problem.pddl", goal=None, **options):
     """The plan, once the game has accepted each of its actions; and the game."""
     paths = folder / "domain.pddl", folder / problem
-    task, game = Task(*paths), PddlGame(*paths)
+    task, game = PddlTask(*paths), PddlGame(*paths)
     actions = plan(list(task.schemas.values()), game.objects(), game.facts(), goal or game.goal, **options)
     assert all(game.attempt(action) for action in actions or ())
     return actions, game

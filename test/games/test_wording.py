@@ -12,7 +12,7 @@ from cospal_agent.agent.readings import read
 from cospal_agent.agent.schemas import And, Exists, Not, Parameter, Schema, substituted
 from cospal_agent.agent.wording import sentences
 from cospal_agent.agent.words import Words, _guessed
-from cospal_agent.games.pddl.reader import Task
+from cospal_agent.games.pddl.reader import PddlTask
 from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.grid_world import GridWorld
 from lab_common.errors import InputError
@@ -100,7 +100,7 @@ def test_a_game_with_no_words_is_told_with_its_effects(tmp_path):
     signature = Signature(game)
     signature.trials.append(Trial(("ring",), True, signature.observe(game)))
     schemas = []
-    for schema in Task(tmp_path / "domain.pddl", tmp_path / "problem.pddl").schemas.values():
+    for schema in PddlTask(tmp_path / "domain.pddl", tmp_path / "problem.pddl").schemas.values():
         schemas.append(renamed(schema, signature.parameters(schema.name)))
     assert sentences(signature, schemas)[1:3] == [
         "“go” is legal for a floor and another floor, if the lift is at the first floor and either the "

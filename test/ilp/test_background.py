@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from cospal_agent.ilp.background.program import Program
-from cospal_agent.ilp.background.tabling import Tables
+from cospal_agent.ilp.background.tabling import Tabling
 from cospal_agent.ilp.derive import derive
-from cospal_agent.ilp.reader import Source
+from cospal_agent.ilp.reader import PrologFile
 from cospal_agent.ilp.syntax import quote
 from cospal_agent.ilp.task import read_bias
 from lab_common.errors import InputError
@@ -51,10 +51,10 @@ phrase(digits, X)
 
 
 def tables(text):
-    program, source = Program(), Source(Path("rules.pl"), text=text)
+    program, source = Program(), PrologFile(Path("rules.pl"), text=text)
     for clause in source.clauses():
         program.add(clause, source)
-    return Tables(program, max_steps=20_000)
+    return Tabling(program, max_steps=20_000)
 
 
 def disagreements(folder, text, calls):

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cospal_agent.ilp import reader
-from cospal_agent.ilp.reader import Source
-from cospal_agent.ilp.syntax import CONS, INFIX, LIST, PREFIX, Real, Term, Text, compound, quote
+from cospal_agent.ilp.reader import PrologFile
+from cospal_agent.ilp.syntax import CONS, INFIX, LIST, PREFIX, PrologString, Real, Term, compound, quote
 from cospal_agent.ilp.task import read_bias, read_task
 from lab_common.errors import InputError
 
@@ -154,7 +154,7 @@ def test_a_file_past_the_size_limit_is_refused(write_task, monkeypatch):
 CONSTANTS = st.one_of(
     st.text(),
     st.integers(-(10**30), 10**30),
-    st.text().map(Text),
+    st.text().map(PrologString),
     st.builds(Real, st.floats(allow_nan=False, allow_infinity=False)),
 )
 
@@ -174,4 +174,4 @@ TERMS = st.recursive(
 def test_printed_terms_read_back(tmp_path_factory, constants):
     path = tmp_path_factory.getbasetemp() / "constants.pl"
     path.write_bytes(f"f({', '.join(map(quote, constants))}).".encode())
-    assert list(Source(path).clauses()) == [Term("f", tuple(constants))]
+    assert list(PrologFile(path).clauses()) == [Term("f", tuple(constants))]

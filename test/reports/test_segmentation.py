@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from induction_lab.reports.segmentation import write_segmentation_report
-from induction_lab.reports.timeline import MAX_ROWS, NOTHING, SLOTS, Stretch, Track, readings_each, rows
+from induction_lab.reports.timeline import MAX_ROWS, NOTHING, SLOTS, Bar, Lane, readings_each, rows
 from lab_common.room import Room
 from mdl_learner.recognition import Segment
 from mdl_learner.recordings import DataSet, Window
@@ -76,7 +76,7 @@ def test_eight_hours_stay_under_5_mb_however_often_they_change(length, tmp_path)
 @given(st.lists(st.tuples(st.integers(NOTHING, 2), st.integers(NOTHING, 2)), min_size=1))
 def test_totals_match_counting_each_reading(pairs):
     found, labelled = (
-        Track(Stretch(n, n + 1, behaviour) for n, behaviour in enumerate(side) if behaviour != NOTHING)
+        Lane(Bar(n, n + 1, behaviour) for n, behaviour in enumerate(side) if behaviour != NOTHING)
         for side in zip(*pairs, strict=True)
     )
     assert readings_each(found, labelled, 3) == (
@@ -88,7 +88,7 @@ def test_totals_match_counting_each_reading(pairs):
 
 @given(st.integers(1, 50_000_000))
 def test_a_few_rows_cover_any_run(total):
-    drawn = rows(Track([Stretch(0, total, 0)]), Track([]))
+    drawn = rows(Lane([Bar(0, total, 0)]), Lane([]))
     assert len(drawn) <= MAX_ROWS
     assert drawn[-1].start < total <= drawn[-1].end
     covered = sum(end - start for row in drawn for start, end, behaviour in row.found if behaviour == 0)

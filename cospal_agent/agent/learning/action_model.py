@@ -5,8 +5,8 @@ from itertools import chain
 
 import numpy as np
 
-from cospal_agent.agent.learning.concept import MIN_BITS, Clause, Concept, column_keys
-from cospal_agent.agent.learning.describing import Batch
+from cospal_agent.agent.learning.concept import MIN_BITS, Clause, Hypothesis, column_keys
+from cospal_agent.agent.learning.describing import StateBatch
 from cospal_agent.agent.learning.doubt import Doubt
 from cospal_agent.agent.learning.effects import Change, EffectSearch, Transition
 from cospal_agent.agent.learning.guessing import FirstGuess
@@ -36,7 +36,7 @@ class ActionModel:
         self.rules: tuple[Rule, ...] = ()
         self.effects: dict[str, tuple[Effect, ...]] = {}  # by predicate
         self.clauses: list[Clause] = []  # those of the rules
-        self.concept = Concept(np.zeros(0), np.zeros((0, 0), bool), rng)
+        self.concept = Hypothesis(np.zeros(0), np.zeros((0, 0), bool), rng)
         self._changes: dict[str, list[Change]] = {}
         self._weights: list[tuple[float, float]] = []  # for and against legality, by trial
         self._examples: list[int] = []  # by trial
@@ -75,7 +75,7 @@ class ActionModel:
         if not all(map(self.language.can_say, (lit for rule in self.rules for lit in rule.literals))):
             self.revise(effort=2)
 
-    def add(self, trials: Sequence[Trial], batch: Batch | None = None) -> None:
+    def add(self, trials: Sequence[Trial], batch: StateBatch | None = None) -> None:
         """Store trials, all in the batch's state if one is given."""
         self.prepare()
         self.trials += trials
@@ -193,7 +193,7 @@ class ActionModel:
             if any(change.condition) and not change.free:
                 for row in language.rows([Literal(change.atom, negated=change.adds)]):
                     shown = concept.truth[:, concept.truth[row] & (concept.positives > concept.negatives)]
-                    condition = Concept(np.maximum(language.bits, MIN_BITS), shown, self._rng)
+                    condition = Hypothesis(np.maximum(language.bits, MIN_BITS), shown, self._rng)
                     clauses = [frozenset(language.rows(way)) for way in change.condition]
                     condition.positives = condition.covered(clauses).astype(np.float32)
                     condition.negatives = 1 - condition.positives
@@ -212,13 +212,13 @@ class ActionModel:
         bits[[row for row in consumed if bits[row] < 0]] = CONSUMED_BITS
         self._forget_doubts()
 
-    def _describe(self, trials: Sequence[Trial], batch: Batch | None = None) -> None:
+    def _describe(self, trials: Sequence[Trial], batch: StateBatch | None = None) -> None:
         columns = [self.concept.truth]
         size = 1 + FACTS_A_BATCH // (1 + max((len(trial.before.facts) for trial in trials), default=0))
         for start in range(0, len(trials), size):
             part = trials[start : start + size]
             numbers = {state: n for n, state in enumerate(dict.fromkeys(trial.before for trial in part))}
-            states = batch or Batch(list(numbers))
+            states = batch or StateBatch(list(numbers))
             bindings = states.bind([trial.move for trial in part], [numbers[trial.before] for trial in part])
             for column in self.language.describer.literals(states, bindings).T:
                 known = len(self._numbers)

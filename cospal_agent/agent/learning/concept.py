@@ -7,7 +7,7 @@ import numpy as np
 from cospal_agent.agent.learning.pricing import NEVER
 from cospal_agent.ilp.covering import Covering
 from cospal_agent.ilp.search import Criteria, Draft
-from cospal_agent.ilp.table import Table
+from cospal_agent.ilp.table import TruthTable
 
 Clause = frozenset[int]  # rows of the description
 TRUSTED_BITS = 64.0  # the price of an exception while outcomes are trusted: more than any clause
@@ -19,7 +19,7 @@ DEAR_BITS = 10.5  # a literal that costs more may stand for two clauses, which a
 TRIES = 16  # at the cheapest conjunction
 
 
-class Concept:
+class Hypothesis:
     """`truth` has a row for each literal and a column for each example; the weights are by example."""
 
     def __init__(self, bits: np.ndarray, truth: np.ndarray, rng: np.random.Generator) -> None:
@@ -78,7 +78,7 @@ class Concept:
         )
         places = {kinds[row]: place for place, row in enumerate(rows)}
         prices = dict(zip(rows, np.maximum(self.bits[rows], MIN_BITS).tolist(), strict=True))
-        table = Table(prices, self.truth[rows], np.arange(self.truth.shape[1]))
+        table = TruthTable(prices, self.truth[rows], np.arange(self.truth.shape[1]))
         criteria = Criteria(self.error_bits, None)
         first, *rivals = (
             [Draft(table, frozenset(places[kinds[r]] for r in c)) for c in start] for start in starts
@@ -89,7 +89,7 @@ class Concept:
 
     def _without_dear_literals(self) -> list[Clause]:
         """Other clauses that say of the examples just what the present ones say."""
-        twin = Concept(np.where(self.bits > DEAR_BITS, NEVER, self.bits), self.truth, self._rng)
+        twin = Hypothesis(np.where(self.bits > DEAR_BITS, NEVER, self.bits), self.truth, self._rng)
         covered = self.covered(self.clauses)
         twin.positives, twin.negatives = self.positives * covered, self.negatives * ~covered
         return twin._search([[]], effort=1)

@@ -16,7 +16,7 @@ UNDEFINED = 0  # the code of a variable whose call failed
 ABSENT = 1  # the code of a constant that the states do not have
 
 
-class Batch:
+class StateBatch:
     """States with their things coded as numbers. Facts that vary gain the state as a column."""
 
     def __init__(self, states: Sequence[State]) -> None:
@@ -106,11 +106,11 @@ class Describer:
         self._constants = {s: term.value for term, s in self._slots.items() if isinstance(term, Constant)}
         self._given = {s: t.place for t, s in self._slots.items() if isinstance(t, Variable) and not t.call}
 
-    def values(self, batch: Batch, bindings: np.ndarray) -> np.ndarray:
+    def values(self, batch: StateBatch, bindings: np.ndarray) -> np.ndarray:
         """A row for each of the variables, and a column for each binding."""
         return self._values(batch, bindings)[self._wanted]
 
-    def describe(self, batch: Batch, bindings: np.ndarray) -> np.ndarray:
+    def describe(self, batch: StateBatch, bindings: np.ndarray) -> np.ndarray:
         """A row for each call, and a column for each binding."""
         values, state = self._values(batch, bindings), bindings[0]
         truth = np.empty((self._size, len(state)), bool)
@@ -128,12 +128,12 @@ class Describer:
                 truth[slots[0]] = batch.find(pattern, values[slots[1:]], state)[1] != 0
         return truth
 
-    def literals(self, batch: Batch, bindings: np.ndarray) -> np.ndarray:
+    def literals(self, batch: StateBatch, bindings: np.ndarray) -> np.ndarray:
         """The calls, and below them their negations, as a `Language` orders its rows."""
         truth = self.describe(batch, bindings)
         return np.vstack([truth, ~truth])
 
-    def _values(self, batch: Batch, bindings: np.ndarray) -> np.ndarray:
+    def _values(self, batch: StateBatch, bindings: np.ndarray) -> np.ndarray:
         values = np.empty((len(self._slots), bindings.shape[1]), np.intp)
         values[list(self._constants)] = batch.code(self._constants.values())[:, None]
         values[list(self._given)] = bindings[1:][list(self._given.values())]

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from cospal_agent.agent.learning.concept import Clause, Concept, column_keys, needed, set_covers
+from cospal_agent.agent.learning.concept import Clause, Hypothesis, column_keys, needed, set_covers
 from cospal_agent.agent.learning.language import Language
 from cospal_agent.agent.learning.literals import is_identity
 from cospal_agent.agent.learning.pricing import PLAIN_BITS
@@ -43,7 +43,7 @@ class Doubt:
     """The doubt that one set of examples and clauses leaves."""
 
     def __init__(
-        self, concept: Concept, clauses: list[Clause], language: Language, rng: np.random.Generator
+        self, concept: Hypothesis, clauses: list[Clause], language: Language, rng: np.random.Generator
     ) -> None:
         self._concept, self._rng = concept, rng
         self.clauses = [sorted(clause) for clause in clauses]

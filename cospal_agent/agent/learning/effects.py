@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cospal_agent.agent.game import Signature, fresh_name
-from cospal_agent.agent.learning.concept import Concept
-from cospal_agent.agent.learning.describing import Batch, Describer
+from cospal_agent.agent.learning.concept import Hypothesis
+from cospal_agent.agent.learning.describing import Describer, StateBatch
 from cospal_agent.agent.learning.language import Language
 from cospal_agent.agent.learning.literals import Writer
 from cospal_agent.agent.learning.vocabulary import Vocabulary
@@ -96,7 +96,7 @@ class EffectSearch:
             transitions,
             rng,
         )
-        self._batch = Batch([transition.before for transition in transitions])
+        self._batch = StateBatch([transition.before for transition in transitions])
         self._bindings = self._batch.bind([t.arguments for t in transitions], range(len(transitions)))
         variables = list(language.variables)
         codes = Describer((), variables).values(self._batch, self._bindings).tolist()
@@ -226,7 +226,7 @@ class EffectSearch:
         truth = language.describer.literals(self._batch, bindings)
         positive = np.array([instance in left for instance in instances])
         negative = np.arange(len(instances)) >= len(option.made)
-        concept = Concept(np.maximum(language.bits, 1), truth[:, positive | negative], self._rng)
+        concept = Hypothesis(np.maximum(language.bits, 1), truth[:, positive | negative], self._rng)
         concept.positives, concept.negatives = (
             w[positive | negative].astype(np.float32) for w in (positive, negative)
         )

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cospal_agent.agent.learning.concept import Concept, column_keys
+from cospal_agent.agent.learning.concept import Hypothesis, column_keys
 from cospal_agent.agent.learning.language import Language
 from cospal_agent.agent.learning.pricing import TEST_BITS
 from cospal_agent.ilp.bias import EQUALS
@@ -35,7 +35,7 @@ class FirstGuess:
     `precedents` says, for a predicate, whether each action with a known rule needs it.
     """
 
-    def __init__(self, concept: Concept, language: Language, precedents: Mapping[str, list[bool]]) -> None:
+    def __init__(self, concept: Hypothesis, language: Language, precedents: Mapping[str, list[bool]]) -> None:
         self._concept, half = concept, len(language.calls)
         equality = np.array([call.name == EQUALS for call in language.calls] * 2, bool)
         negated, likely = np.arange(2 * half) >= half, np.flatnonzero(language.likely)

@@ -7,7 +7,7 @@ import numpy as np
 
 from cospal_agent.agent.game import Signature
 from cospal_agent.agent.learning.action_model import ActionModel
-from cospal_agent.agent.learning.describing import Batch
+from cospal_agent.agent.learning.describing import StateBatch
 from cospal_agent.agent.learning.effects import Transition
 from cospal_agent.agent.learning.reports import Reports
 from cospal_agent.agent.learning.vocabulary import Vocabulary
@@ -21,21 +21,21 @@ REPLAY_ROUNDS = 4  # searches, each in a language built around the variables of 
 MAX_TRANSITIONS = 200  # of one action; beyond them, only those that the theory got wrong are kept
 
 
-class Learner:
+class RuleLearner:
     def __init__(self, signature: Signature, rng: np.random.Generator) -> None:
         self.signature, self._vocabulary = signature, Vocabulary(signature)
         self.models = {name: ActionModel(name, self._vocabulary, rng) for name in signature.actions}
         self.reports = Reports()
         self.theory = Theory(signature)
-        self._batch: Batch | None = None
+        self._batch: StateBatch | None = None
         self._puzzles: Counter[tuple[str, str]] = Counter()  # unexplained changes, by action and predicate
 
-    def view(self, state: State) -> Batch:
+    def view(self, state: State) -> StateBatch:
         """Take note of a real state, and index it. One that equals the last is replaced by it."""
         last = self._batch.states[0] if self._batch else None
         if self._batch is None or (state is not last and state != last):
             self._vocabulary.observe(state)
-            self._batch = Batch([state])
+            self._batch = StateBatch([state])
         return self._batch
 
     def learn(self, trial: Trial) -> None:

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from cospal_agent.agent.game import Action
-from cospal_agent.agent.learning.describing import Batch
-from cospal_agent.agent.learning.learner import Learner
+from cospal_agent.agent.learning.describing import StateBatch
+from cospal_agent.agent.learning.learner import RuleLearner
 from cospal_agent.agent.matching import State
 from cospal_agent.agent.strategies.finishing import Finishing
 from cospal_agent.agent.strategies.imagination import Imagination, Path
@@ -27,7 +27,7 @@ WARM_UP = 40  # attempts in which surprises are taken at face value
 
 
 class Curious:
-    def __init__(self, learner: Learner, rng: np.random.Generator) -> None:
+    def __init__(self, learner: RuleLearner, rng: np.random.Generator) -> None:
         self._learner, self._theory = learner, learner.theory
         self._ranking, self._imagination, self._finishing = (
             Ranking(learner, rng),
@@ -57,7 +57,7 @@ class Curious:
             self._dealt = self._stale or (self._deals_differ and self._finishing.calm >= CALM_TO_RESHUFFLE)
         return self._dealt
 
-    def choose(self, batch: Batch) -> Action:
+    def choose(self, batch: StateBatch) -> Action:
         state = batch.states[0]
         if self._dealt:
             self._deals_differ = None if self._deal is None else state != self._deal
@@ -89,7 +89,7 @@ class Curious:
         if suspect and trial.after == trial.before and not self._repeating:
             self._repeat = trial
 
-    def _decide(self, batch: Batch) -> None:
+    def _decide(self, batch: StateBatch) -> None:
         state, best = batch.states[0], self._ranking.best_here(batch)
         self._aim((), state, best)
         due = self._since_looking >= self._wait or best.certainty > self._ahead + PLAN_MARGIN
@@ -109,7 +109,7 @@ class Curious:
             : max(3, IMAGINED_FACTS // (1 + len(state.facts)))
         ]
         options: list[tuple[float, Path | None, Choice | None]] = [(math.inf, None, None)]
-        for choice in self._ranking.elsewhere(Batch([path.end for path in paths])) if paths else ():
+        for choice in self._ranking.elsewhere(StateBatch([path.end for path in paths])) if paths else ():
             way = paths[choice.state]
             options.append((choice.certainty + math.log2(1 + len(way.steps)), way, choice))
         if paths and not paths[0].visits and not self._deals_differ and not self._all_known():

@@ -6,8 +6,8 @@ from typing import TypeVar
 import numpy as np
 
 from cospal_agent.agent.game import Action
-from cospal_agent.agent.learning.describing import Batch
-from cospal_agent.agent.learning.learner import Learner
+from cospal_agent.agent.learning.describing import StateBatch
+from cospal_agent.agent.learning.learner import RuleLearner
 from cospal_agent.agent.matching import State
 from cospal_agent.agent.rules import Rule
 from cospal_agent.agent.trial import Trial
@@ -23,13 +23,13 @@ class Passive:
 
     finished = False
 
-    def __init__(self, learner: Learner, rng: np.random.Generator) -> None:
+    def __init__(self, learner: RuleLearner, rng: np.random.Generator) -> None:
         self._learner, self._rng = learner, rng
 
     def wants_reshuffle(self, attempts_on_deal: int) -> bool:
         return attempts_on_deal >= CYCLE
 
-    def choose(self, batch: Batch) -> Action:
+    def choose(self, batch: StateBatch) -> Action:
         objects, actions = batch.states[0].objects, self._learner.signature.actions
         name = self._any([name for name, types in actions.items() if all(objects[type_] for type_ in types)])
         return (name, *(self._any(list(objects[type_])) for type_ in actions[name]))
@@ -46,7 +46,7 @@ class Bootstrap(Passive):
 
     _actions = 0
 
-    def choose(self, batch: Batch) -> Action:
+    def choose(self, batch: StateBatch) -> Action:
         rules, state = self._learner.theory.rules, batch.states[0]
         if rules and self._actions % CYCLE < ACTIVE_ACTIONS:
             for _ in range(MAX_DRAWS):

@@ -8,8 +8,8 @@ import numpy as np
 
 from cospal_agent.agent.game import Action
 from cospal_agent.agent.learning.action_model import ActionModel
-from cospal_agent.agent.learning.describing import Batch
-from cospal_agent.agent.learning.learner import Learner
+from cospal_agent.agent.learning.describing import StateBatch
+from cospal_agent.agent.learning.learner import RuleLearner
 from cospal_agent.agent.matching import State
 from cospal_agent.agent.strategies.sampling import Guide, Sampler
 
@@ -30,7 +30,7 @@ class Choice(NamedTuple):
 
 
 class Ranking:
-    def __init__(self, learner: Learner, rng: np.random.Generator) -> None:
+    def __init__(self, learner: RuleLearner, rng: np.random.Generator) -> None:
         self._learner, self._rng = learner, rng
         self._choices: dict[str, list[Choice]] = {name: [] for name in learner.models}
         self._ranked: dict[str, tuple[State, int]] = {}  # in which state, and at which revision
@@ -38,7 +38,7 @@ class Ranking:
         self._idle = dict.fromkeys(learner.models, 0)  # attempts since each was tried
         self._turns = deque(learner.models)
 
-    def best_here(self, batch: Batch) -> Choice:
+    def best_here(self, batch: StateBatch) -> Choice:
         """Actions that were doubtful when last ranked, or have waited long, are ranked first."""
         state, models = batch.states[0], self._learner.models
         current: list[Choice] = []
@@ -56,7 +56,7 @@ class Ranking:
             current += self._choices[name][:1]
         return min(current, key=lambda choice: choice.certainty)
 
-    def elsewhere(self, batch: Batch) -> Iterator[Choice]:
+    def elsewhere(self, batch: StateBatch) -> Iterator[Choice]:
         """Choices in imagined states, for the actions whose turn it is."""
         for _ in range(min(ACTIONS_A_STEP, len(self._turns))):
             self._turns.rotate()
@@ -83,7 +83,7 @@ class Ranking:
         choices = self._choices[name]
         return (choices[0].certainty if choices else 0) / (1 + self._waited[name]) ** 2
 
-    def _rank(self, model: ActionModel, batch: Batch, carried: list[Action]) -> list[Choice]:
+    def _rank(self, model: ActionModel, batch: StateBatch, carried: list[Action]) -> list[Choice]:
         """Some of the action's instances, the most doubtful first."""
         bindings = Sampler(model.language, model.types, self._guide(model), self._rng).draw(batch, CANDIDATES)
         if moves := [a[1:] for a in carried if not self._learner.signature.fault(a, batch.states[0])]:

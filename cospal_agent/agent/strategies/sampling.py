@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cospal_agent.agent.learning.describing import Batch, Describer
+from cospal_agent.agent.learning.describing import Describer, StateBatch
 from cospal_agent.agent.learning.language import Language
 from cospal_agent.agent.learning.literals import arguments_of
 
@@ -48,7 +48,7 @@ class Sampler:
         self._order = self._best_order()
         self._stages: dict[tuple[int, int], tuple[Describer, np.ndarray, np.ndarray]] = {}
 
-    def draw(self, batch: Batch, count: int) -> np.ndarray:
+    def draw(self, batch: StateBatch, count: int) -> np.ndarray:
         """Up to `count` bindings in the batch's states, which have the same objects."""
         bindings: np.ndarray = np.zeros((1 + len(self._types), len(batch.states)), np.intp)
         bindings[0] = np.arange(len(batch.states))

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 
 from cospal_agent.agent.matching import Dynamics, Fact, State
-from cospal_agent.games.pddl.reader import Task
+from cospal_agent.games.pddl.reader import PddlTask
 from lab_common.errors import InputError
 from lab_common.files import user_path
 
@@ -13,7 +13,7 @@ class PddlGame:
     """Shows the signatures, objects, facts and goal. An illegal action changes nothing."""
 
     def __init__(self, domain: Path | str, problem: Path | str) -> None:
-        task = Task(user_path(domain), user_path(problem))
+        task = PddlTask(user_path(domain), user_path(problem))
         self.name, self.goal, self.predicates = task.name, task.goal, task.predicates
         self.constants, self.supertypes = task.constants, task.supertypes
         self.actions = {

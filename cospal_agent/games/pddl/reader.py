@@ -31,7 +31,7 @@ IGNORED = (":requirements", ":functions", ":metric", ":domain", ":length")
 Scope = Mapping[str, Parameter]
 
 
-class Task:
+class PddlTask:
     """A domain with a problem. `objects` lists each thing under its type and all types above that."""
 
     def __init__(self, domain: Path, problem: Path) -> None:

@@ -11,7 +11,18 @@ from typing import Any
 
 from cospal_agent.ilp.background.arithmetic import as_term, evaluate
 from cospal_agent.ilp.background.unification import RuleError, limited, unified
-from cospal_agent.ilp.syntax import CONS, LIST, OPEN, Name, Predicate, Real, Term, Text, compound, quote
+from cospal_agent.ilp.syntax import (
+    CONS,
+    LIST,
+    OPEN,
+    Name,
+    Predicate,
+    PrologString,
+    Real,
+    Term,
+    compound,
+    quote,
+)
 
 MAX_TEXT = 10_000  # characters in an atom that a rule builds
 
@@ -22,7 +33,7 @@ def order(term: Any) -> tuple:
         return 0, term.text
     if isinstance(term, int | Real):
         return 1, evaluate(term), isinstance(term, int)
-    if isinstance(term, Text):
+    if isinstance(term, PrologString):
         return 2, term.value
     if isinstance(term, str) or not term.args:
         return (4, term) if isinstance(term, str) else (3,)
@@ -53,7 +64,7 @@ def _whole(term: Any) -> int:
 def _spelling(term: Any) -> str:
     if isinstance(term, Name | Term):
         raise RuleError(f"it needs an atom or a number where it has {quote(term):.60}")
-    return term if isinstance(term, str) else term.value if isinstance(term, Text) else quote(term)
+    return term if isinstance(term, str) else term.value if isinstance(term, PrologString) else quote(term)
 
 
 def _number_or_atom(text: str) -> Any:
@@ -160,7 +171,7 @@ TESTS: dict[Predicate, Callable[..., bool]] = {
     ("number", 1): lambda term: isinstance(term, int | Real),
     ("integer", 1): lambda term: isinstance(term, int),
     ("float", 1): lambda term: isinstance(term, Real),
-    ("string", 1): lambda term: isinstance(term, Text),
+    ("string", 1): lambda term: isinstance(term, PrologString),
     ("atomic", 1): lambda term: not isinstance(term, Name | Term) or term == (LIST, ()),
     ("compound", 1): lambda term: isinstance(term, Term) and bool(term.args),
     ("is_list", 1): _is_list,

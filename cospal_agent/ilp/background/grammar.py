@@ -3,11 +3,11 @@
 from itertools import count
 from typing import Any
 
-from cospal_agent.ilp.reader import Source
-from cospal_agent.ilp.syntax import CONS, LIST, Name, Term, Text, compound, quote
+from cospal_agent.ilp.reader import PrologFile
+from cospal_agent.ilp.syntax import CONS, LIST, Name, PrologString, Term, compound, quote
 
 
-def expanded(rule: Term, source: Source) -> Term:
+def expanded(rule: Term, source: PrologFile) -> Term:
     """Each nonterminal gains two arguments: the list before it, and what it leaves of that."""
     names = (Name(f"rest#{number}") for number in count())
 
@@ -22,7 +22,7 @@ def expanded(rule: Term, source: Source) -> Term:
                 return taking_none(compound("\\+", (goal(denied, before, next(names)),)), before, after)
             case Term("{}", (plain,)) | ("!" as plain):
                 return taking_none(plain, before, after)
-            case Text(text):
+            case PrologString(text):
                 return goal(Term(LIST, tuple(map(ord, text))), before, after)
             case Term(name, words) if name == LIST:
                 return compound("=", (before, compound(CONS, (*words, after)) if words else after))

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 from cospal_agent.ilp.background.builtins import RELATIONS, TESTS
 from cospal_agent.ilp.background.grammar import expanded
-from cospal_agent.ilp.reader import Source
+from cospal_agent.ilp.reader import PrologFile
 from cospal_agent.ilp.syntax import OPEN, Predicate, Term
 
 # Goals that a rule may commit to or deny, or that look at whether a variable has a value.
 _ORDER_MATTERS = {"!", "->", "\\+", "not", "var", "nonvar", "==", "\\==", "\\=", "once", "memberchk"}
 
 
-class Rule(NamedTuple):
+class BackgroundRule(NamedTuple):
     head: tuple[Any, ...]  # its arguments
     body: Any
     place: str  # in its file
@@ -40,7 +40,7 @@ class Rows(list[tuple]):
         return self._indexes[bound].get(key(args), ())
 
 
-class Program(dict[Predicate, list[Rule | Rows]]):
+class Program(dict[Predicate, list[BackgroundRule | Rows]]):
     """A predicate that is declared dynamic has an entry, even if it is empty."""
 
     def add_fact(self, name: str, args: tuple) -> None:
@@ -49,7 +49,7 @@ class Program(dict[Predicate, list[Rule | Rows]]):
             parts.append(rows := Rows())
         rows.append(args)
 
-    def add(self, clause: Term, source: Source) -> None:
+    def add(self, clause: Term, source: PrologFile) -> None:
         if clause.name == "-->" and len(clause.args) == 2:
             clause = expanded(clause, source)
         if type(clause) is Term and clause.name not in (":-", ","):
@@ -62,9 +62,9 @@ class Program(dict[Predicate, list[Rule | Rows]]):
         if not isinstance(head, Term | str):
             raise source.error("a rule must begin with a predicate's name")
         head = Term(head, ()) if isinstance(head, str) else head
-        return self.setdefault(head.predicate, []).append(Rule(head.args, body, source.place))
+        return self.setdefault(head.predicate, []).append(BackgroundRule(head.args, body, source.place))
 
-    def definition(self, predicate: Predicate) -> list[Rule | Rows] | None:
+    def definition(self, predicate: Predicate) -> list[BackgroundRule | Rows] | None:
         return self[predicate] if predicate in self else _library().get(predicate)
 
     def facts(self, predicate: Predicate) -> list[tuple]:
@@ -73,11 +73,11 @@ class Program(dict[Predicate, list[Rule | Rows]]):
     def take_facts(self, predicate: Predicate) -> list[tuple]:
         """Remove the predicate's ground facts, and leave its rules."""
         facts = self.facts(predicate)
-        self[predicate] = [part for part in self.get(predicate, ()) if isinstance(part, Rule)]
+        self[predicate] = [part for part in self.get(predicate, ()) if isinstance(part, BackgroundRule)]
         return facts
 
-    def rules(self, predicate: Predicate) -> list[Rule]:
-        return [part for part in self.definition(predicate) or () if isinstance(part, Rule)]
+    def rules(self, predicate: Predicate) -> list[BackgroundRule]:
+        return [part for part in self.definition(predicate) or () if isinstance(part, BackgroundRule)]
 
     def derives(self, predicate: Predicate) -> bool:
         """Whether the predicate has answers that are not listed as facts."""
@@ -110,7 +110,7 @@ def _mentions(term: Any) -> Iterator[Predicate]:
 
 @cache
 def _library() -> Program:
-    program, source = Program(), Source(Path(__file__).parent / "data" / "library.pl")
+    program, source = Program(), PrologFile(Path(__file__).parent / "data" / "library.pl")
     for clause in source.clauses():
         program.add(clause, source)
     return program

@@ -64,7 +64,7 @@ class _Open:
                 self._complete.update((call, list(self.answers[call])) for call in group)
 
 
-class Tables:
+class Tabling:
     def __init__(self, program: Program, max_steps: int = MAX_STEPS) -> None:
         self.program, self._max_steps = program, max_steps
         self.looped: set[Predicate] = (

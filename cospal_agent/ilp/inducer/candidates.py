@@ -10,7 +10,7 @@ import numpy as np
 from cospal_agent.ilp.bias import Bias, Mode
 from cospal_agent.ilp.clauses import Call, Literal
 from cospal_agent.ilp.facts import UNDEFINED
-from cospal_agent.ilp.inducer.joined import Test
+from cospal_agent.ilp.inducer.joined import JoinedTest
 from cospal_agent.ilp.inducer.relations import Relations, distinct_rows
 from cospal_agent.ilp.inducer.variables import Inputs
 
@@ -67,14 +67,14 @@ class Candidates:
             for codes in columns.T.tolist()
         ]
 
-    def cheapest(self, limit: int, new_goal: Callable[[], int]) -> tuple[list[Test], np.ndarray]:
+    def cheapest(self, limit: int, new_goal: Callable[[], int]) -> tuple[list[JoinedTest], np.ndarray]:
         """The tests, no two alike on every binding, and their truth with the axes (test, binding)."""
-        tests: list[Test] = []
+        tests: list[JoinedTest] = []
         rows, seen = [], set()
         for bits, truth, offer, negated in sorted(self._found, key=lambda found: found[0]):
             if len(tests) < limit and (key := np.packbits(truth).tobytes()) not in seen:
                 seen.add(key)
                 goal = new_goal() if offer.is_goal or negated else 0
-                tests.append(Test(Literal(offer.call(), negated), bits, offer.goals | goal))
+                tests.append(JoinedTest(Literal(offer.call(), negated), bits, offer.goals | goal))
                 rows.append(truth)
         return tests, np.array(rows, bool).reshape(len(tests), self._size)

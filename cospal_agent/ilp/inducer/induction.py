@@ -21,7 +21,7 @@ from cospal_agent.ilp.inducer.selection import total_bits
 from cospal_agent.ilp.inducer.tables import Tables
 from cospal_agent.ilp.inducer.work import Progress, Work
 from cospal_agent.ilp.printing import WrittenClause, comment, program
-from cospal_agent.ilp.reader import Source
+from cospal_agent.ilp.reader import PrologFile
 from cospal_agent.ilp.search import Criteria
 from cospal_agent.ilp.syntax import Predicate, indicator
 from cospal_agent.ilp.task import Task
@@ -35,7 +35,7 @@ TRIAL_STEPS = 20_000  # for one example, past which a recursive theory is taken 
 PLAN_SHARE = 0.1  # of the work, for the base of each guessed recursion
 
 
-class Induced(NamedTuple):
+class InducedTheory(NamedTuple):
     """The theory of one target."""
 
     clauses: list[Clause]
@@ -61,7 +61,9 @@ class _Judged(NamedTuple):
     mistakes: int
 
 
-def induce(task: Task, seed: int = 0, effort: int = 1, progress: Progress | None = None) -> list[Induced]:
+def induce(
+    task: Task, seed: int = 0, effort: int = 1, progress: Progress | None = None
+) -> list[InducedTheory]:
     """A target that other targets may call is learned before them, and joins their background."""
     rng, background = np.random.default_rng(seed), task.bias.background
     waiting = {target: task.bias.about(target) for target in task.positives}
@@ -97,11 +99,11 @@ class _Learner:
         self._positive = np.arange(len(self._examples)) < len(positives)
         self._truncated = False
 
-    def learn(self) -> Induced:
+    def learn(self) -> InducedTheory:
         theory, covered, looped = self._recursive() or (*self._in_windows(), False)
         kinds = self._positive, ~self._positive
         positives, negatives = ((int(covered[kind].sum()), int(kind.sum())) for kind in kinds)
-        return Induced(list(theory), self._bias, positives, negatives, self._truncated, looped)
+        return InducedTheory(list(theory), self._bias, positives, negatives, self._truncated, looped)
 
     def _in_windows(self) -> tuple[Theory, np.ndarray]:
         """Learn from a window of the examples, and widen it by those that the theory then gets wrong."""
@@ -242,7 +244,7 @@ def _written(clauses: list[Clause], bias: Bias) -> str:
 
 def _extended(bias: Bias, clauses: list[Clause]) -> Program:
     """The background with the clauses, read back as they are printed."""
-    target, source = bias.head.predicate, Source(Path("the learned theory"), text=_written(clauses, bias))
+    target, source = bias.head.predicate, PrologFile(Path("the learned theory"), text=_written(clauses, bias))
     extended = Program(bias.background | {target: list(bias.background.get(target, ()))})
     for clause in source.clauses():
         extended.add(clause, source)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from cospal_agent.ilp.clauses import Clause, Literal
-from cospal_agent.ilp.table import Counts, Rows, Subspace, Table
+from cospal_agent.ilp.table import Counts, Rows, Subspace, TruthTable
 
 COUNT_CELLS = 120_000  # the work of any count, however small
 
 
-class Test(NamedTuple):
+class JoinedTest(NamedTuple):
     literal: Literal
     bits: float
     goals: int  # a bit for each goal that it takes to write
@@ -27,7 +27,7 @@ class Scale(NamedTuple):
     size: int
 
 
-class JoinedTable(Table):
+class JoinedTable(TruthTable):
     """A row for each test, and after them one for each threshold of each scale.
 
     Every clause begins with `base`. The bindings are in order of their examples. `packed` has the axes
@@ -37,14 +37,16 @@ class JoinedTable(Table):
     def __init__(self, owners: np.ndarray, spend: Callable[[float], None]) -> None:
         self.owners, self.spend = owners, spend
         self.is_single = bool(np.diff(owners).all())  # no example has two bindings
-        self.base: Sequence[Test] = ()
-        self.tests: list[Test] = []
+        self.base: Sequence[JoinedTest] = ()
+        self.tests: list[JoinedTest] = []
         self.scales: list[Scale] = []
         self.packed, self.ranks = np.zeros((len(owners), 0), np.uint8), np.zeros((len(owners), 0), np.intp)
-        self.extend: Callable[[Rows, Callable[[], float]], Iterator[tuple[Table, Rows]]] = super().extensions
+        self.extend: Callable[[Rows, Callable[[], float]], Iterator[tuple[TruthTable, Rows]]] = (
+            super().extensions
+        )
         self._parent: JoinedTable | None = None
 
-    def selected(self, origins: np.ndarray, base: Sequence[Test]) -> "JoinedTable":
+    def selected(self, origins: np.ndarray, base: Sequence[JoinedTest]) -> "JoinedTable":
         """A table of these bindings, repeats included, to `append` to."""
         table = JoinedTable(self.owners[origins], self.spend)
         table.base, table.base_bits, table._parent = base, sum(test.bits for test in base), self
@@ -52,7 +54,9 @@ class JoinedTable(Table):
         table.scales, table.ranks = self.scales, self.ranks.take(origins, axis=0)
         return table
 
-    def append(self, tests: list[Test], truth: np.ndarray, scales: list[tuple[Scale, np.ndarray]]) -> None:
+    def append(
+        self, tests: list[JoinedTest], truth: np.ndarray, scales: list[tuple[Scale, np.ndarray]]
+    ) -> None:
         """Complete the table. `truth` has the axes (test, binding), and each scale comes with its ranks."""
         self.inherited = len(self.tests), len(self.scales)
         whole, rest = divmod(len(self.tests), 8)
@@ -77,12 +81,12 @@ class JoinedTable(Table):
         shift = len(self.tests) - len(table.tests)
         return frozenset(row + shift * (row >= len(table.tests)) for row in rows if table is self._parent)
 
-    def test(self, row: int) -> Test:
+    def test(self, row: int) -> JoinedTest:
         if row < len(self.tests):
             return self.tests[row]
         number = self._scale_of[row - len(self.tests)]
         scale = self.scales[number]
-        return Test(scale.literal(row - self.starts[number]), scale.bits, scale.goals)
+        return JoinedTest(scale.literal(row - self.starts[number]), scale.bits, scale.goals)
 
     def clause(self, rows: Iterable[int]) -> Clause:
         return tuple(test.literal for test in (*self.base, *map(self.test, sorted(rows))))
@@ -108,7 +112,7 @@ class JoinedTable(Table):
     def subspace(self, positives: np.ndarray, negatives: np.ndarray, seed: int | None) -> Subspace:
         return _JoinedSubspace(self, positives, negatives, seed)
 
-    def extensions(self, rows: Rows, spare: Callable[[], float]) -> Iterator[tuple[Table, Rows]]:
+    def extensions(self, rows: Rows, spare: Callable[[], float]) -> Iterator[tuple[TruthTable, Rows]]:
         return self.extend(rows, spare)
 
 

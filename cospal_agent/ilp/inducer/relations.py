@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cospal_agent.ilp.background.program import Program
-from cospal_agent.ilp.background.tabling import Tables
+from cospal_agent.ilp.background.tabling import Tabling
 from cospal_agent.ilp.facts import UNDEFINED, Index
 from cospal_agent.ilp.syntax import Predicate
 
@@ -58,7 +58,7 @@ class DerivedIndex:
 
 class Relations:
     def __init__(self, program: Program) -> None:
-        self.program, self.tables = program, Tables(program)
+        self.program, self.tables = program, Tabling(program)
         self.step_limit = math.inf  # of the tables, past which nothing more is derived
         self.constants: list[Any] = [None]
         self._codes: dict[Any, int] = {}
@@ -68,7 +68,7 @@ class Relations:
     def of(self, program: Program, max_steps: int) -> "Relations":
         """The answers of another program, in the same codes. The two may differ only in what they derive."""
         other = copy(self)
-        other.program, other.tables = program, Tables(program, max_steps)
+        other.program, other.tables = program, Tabling(program, max_steps)
         other._indexes = {key: index for key, index in self._indexes.items() if not program.derives(key[0])}
         return other
 

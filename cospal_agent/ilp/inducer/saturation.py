@@ -11,7 +11,7 @@ from cospal_agent.ilp.bias import EQUALS, Bias, Mode
 from cospal_agent.ilp.clauses import Literal
 from cospal_agent.ilp.facts import UNDEFINED
 from cospal_agent.ilp.inducer.candidates import LITERAL_BITS, Candidates, Offer
-from cospal_agent.ilp.inducer.joined import Scale, Test
+from cospal_agent.ilp.inducer.joined import JoinedTest, Scale
 from cospal_agent.ilp.inducer.relations import Relations, TooManyBindingsError, all_answers, distinct_rows
 from cospal_agent.ilp.inducer.scales import thresholds
 from cospal_agent.ilp.inducer.variables import Inputs, Known, Variables
@@ -23,7 +23,7 @@ MAX_ANSWERS = 500_000  # from which the constants of one call are collected
 MAX_TRIED_CONSTANTS = 30  # for a predicate with rules, which must be run with each
 
 
-class Room(NamedTuple):
+class Allowance(NamedTuple):
     """How much one table may add."""
 
     variables: int  # at each depth
@@ -44,7 +44,7 @@ class Saturation:
         self,
         bias: Bias,
         relations: Relations,
-        room: Room,
+        room: Allowance,
         variables: Variables,
         new: list[Known],
         positive: int,
@@ -58,7 +58,7 @@ class Saturation:
         self.scales: list[tuple[Scale, np.ndarray]] = []  # each with the ranks of the bindings
         self.cells, self.truncated = 0, False
 
-    def saturate(self) -> tuple[list[Test], np.ndarray]:
+    def saturate(self) -> tuple[list[JoinedTest], np.ndarray]:
         """The tests, and their truth with the axes (test, binding)."""
         modes, new = [mode for mode in self._bias.body if mode.name != EQUALS], self._found
         while new:

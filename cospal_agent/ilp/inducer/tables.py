@@ -8,18 +8,20 @@ import numpy as np
 
 from cospal_agent.ilp.bias import Bias, Mode
 from cospal_agent.ilp.clauses import Literal, head_variables
-from cospal_agent.ilp.inducer.joined import JoinedTable, Test
+from cospal_agent.ilp.inducer.joined import JoinedTable, JoinedTest
 from cospal_agent.ilp.inducer.relations import Relations, TooManyBindingsError, all_answers
-from cospal_agent.ilp.inducer.saturation import Room, Saturation
+from cospal_agent.ilp.inducer.saturation import Allowance, Saturation
 from cospal_agent.ilp.inducer.variables import Inputs, Known, Variables
 from cospal_agent.ilp.inducer.work import Work
 from cospal_agent.ilp.search import MAX_WORTH
 from cospal_agent.ilp.table import Rows
 
-ROOT_ROOM = Room(
+ROOT_ROOM = Allowance(
     variables=40, tests=1500, constants=200, cells=1_000_000, steps=40_000, first_steps=2_000_000
 )
-CHOICE_ROOM = Room(variables=12, tests=200, constants=50, cells=300_000, steps=10_000, first_steps=20_000)
+CHOICE_ROOM = Allowance(
+    variables=12, tests=200, constants=50, cells=300_000, steps=10_000, first_steps=20_000
+)
 CHOICE_BITS = 3.0  # for a call with many answers, whose outputs other literals may use
 MAX_CHOICES = 5  # in one clause
 SHARED_BINDINGS = 20_000  # a larger table is made only for the bindings that satisfy one clause
@@ -103,7 +105,7 @@ class Tables:
         variables.base |= (goal := variables.new_goal())
         outputs = {place: index.columns[place].take(facts) for place in inputs.open_places}
         larger = table.selected(
-            origins, [*base, Test(literal, inputs.bits + CHOICE_BITS, inputs.goals | goal)]
+            origins, [*base, JoinedTest(literal, inputs.bits + CHOICE_BITS, inputs.goals | goal)]
         )
         new = inputs.outputs(literal.call, outputs, 0, goal)
         return self._made.setdefault(key, self._saturated(larger, variables, new, made.choices))

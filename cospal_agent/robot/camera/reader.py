@@ -18,7 +18,7 @@ from cospal_agent.games.sorter.board import Board, Piece
 from cospal_agent.robot.camera.detection import Detection, Detector
 from cospal_agent.robot.camera.lens import CameraPose, Lens
 from cospal_agent.robot.camera.tags import Tags
-from cospal_agent.robot.camera.view import Finding, View
+from cospal_agent.robot.camera.view import TagFinding, View
 from cospal_agent.robot.geometry import Geometry
 from cospal_agent.robot.perception import NUDGE, Grid, LostPiece, Seen, Unseen
 from cospal_agent.robot.settings import TableSettings, TrackerSettings
@@ -79,7 +79,7 @@ class Reader:
         for piece in self._board.pieces:
             tag = self.tags.of_piece[piece.name]
             if copies[tag] > 1:
-                pieces[piece.name] = Finding(trouble=f"the tag of {piece.name} is in the picture twice")
+                pieces[piece.name] = TagFinding(trouble=f"the tag of {piece.name} is in the picture twice")
             elif tag in traces:
                 finding = self._find(piece, traces[tag], noise, pose)
                 if not finding.cell and (mean := self._averaged(tag)):
@@ -140,30 +140,32 @@ class Reader:
             for each, (centre, turn, shear, misfit) in zip(steady, means, strict=True)
         }
 
-    def _find(self, piece: Piece, trace: Trace, noise: Noise, pose: CameraPose) -> Finding:
+    def _find(self, piece: Piece, trace: Trace, noise: Noise, pose: CameraPose) -> TagFinding:
         name, above = piece.name, pose.place[2]
         height = above * (1 - noise.size / abs(trace.turn))
         spread = max(LEAST_NOISE, noise.spread * above) * max(1, trace.misfit / noise.misfit)
         near = pose.lifted(trace.centre, height) / self._geometry.table.pitch
         column = round(near.real), round(near.imag)
         if not self._board.contains((*column, 0)):
-            return Finding(trouble=f"{name} is off the board", lost=True)
+            return TagFinding(trouble=f"{name} is off the board", lost=True)
         if abs(trace.shear) * above > SURE * spread:
-            return Finding(trouble=f"{name} leans, in column {column}", lost=True)
+            return TagFinding(trouble=f"{name} leans, in column {column}", lost=True)
         layers = self._board.shape[2]
         levels = [(layer, False) for layer in range(1, layers)]
         levels += [(layer, True) for layer in range(layers) if column in self._board.hole_at]
         possible = [level for level in levels if abs(self._geometry.top(*level) - height) < SURE * spread]
         if not possible:
             trouble = f"{name} is between layers in column {column}, its top at {height:.3f} m"
-            return Finding(trouble=trouble, lost=True)
+            return TagFinding(trouble=trouble, lost=True)
         if len(possible) > 1:
-            return Finding(trouble=f"the picture is too poor to tell how high {name} is, in column {column}")
+            return TagFinding(
+                trouble=f"the picture is too poor to tell how high {name} is, in column {column}"
+            )
         top = self._geometry.top(*possible[0])
         at = pose.lifted(trace.centre, top)
         seen = Seen(at.real, at.imag, top, cmath.phase(trace.turn), 0, 0)
         try:
             cell = (*self._grid.column(name, seen), possible[0][0])
-            return Finding(cell=cell, orientation=self._grid.orientation(piece, seen), pose=seen[:4])
+            return TagFinding(cell=cell, orientation=self._grid.orientation(piece, seen), pose=seen[:4])
         except LostPiece as lost:
-            return Finding(pose=seen[:4], trouble=str(lost), lost=True)
+            return TagFinding(pose=seen[:4], trouble=str(lost), lost=True)

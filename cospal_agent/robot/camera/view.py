@@ -9,7 +9,7 @@ from cospal_agent.games.sorter.board import Cell
 VIEW_TOPIC, LOOK_TOPIC, PICTURE_TOPIC = (f"board_camera/{name}" for name in ("view", "look", "picture"))
 
 
-class Finding(BaseModel, frozen=True):
+class TagFinding(BaseModel, frozen=True):
     """A piece whose tag is in the picture. Without a `cell`, `trouble` says why."""
 
     cell: Cell | None = None
@@ -24,7 +24,7 @@ class View(BaseModel, frozen=True):
     camera: tuple[float, float, float] | None = None  # its place in the board's frame; if not, see `trouble`
     trouble: str = ""
     noise: float = 0.0  # of a piece's height, m
-    pieces: dict[str, Finding] = {}
+    pieces: dict[str, TagFinding] = {}
 
 
 class Camera(Protocol):

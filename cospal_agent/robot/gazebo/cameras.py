@@ -55,7 +55,7 @@ def intrinsics() -> list[float]:
     return [focal, 0.0, (WIDTH - 1) / 2, 0.0, focal, (HEIGHT - 1) / 2, 0.0, 0.0, 1.0]
 
 
-class Grain:
+class SensorNoise:
     """A sensor's noise. Gazebo's own <noise> leaves the frames of this renderer unchanged."""
 
     def __init__(self, seed: int) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from itertools import chain
 
 from cospal_agent.robot.arm import Check, Obstacle, PointPreview, Pose, Refused
-from cospal_agent.robot.grbl.link import CANCEL, RESET, SILENCE, Link
+from cospal_agent.robot.grbl.link import CANCEL, RESET, SILENCE, GrblLink
 from cospal_agent.robot.grbl.replies import Triple, words
 from cospal_agent.robot.grbl.settings import GrblSettings
 from cospal_agent.world import HardwareFault, NeedsOperator
@@ -35,7 +35,7 @@ class Gantry:
     def __init__(self, settings: GrblSettings) -> None:
         self._settings = settings
         self.before_homing: Callable[[Check], None] = lambda _: None
-        self._link: Link | None = None  # dropped at any fault
+        self._link: GrblLink | None = None  # dropped at any fault
         self._limits = [(-math.inf, math.inf)] * 3  # known once it has homed
         self._held = self._gripping = self._homing_due = False
         self._fault = ""
@@ -110,7 +110,7 @@ class Gantry:
         """A board that an earlier run has left idle with its gripper on is taken as it stands."""
         self._held = self._gripping = False
         try:
-            self._link = link = Link(self._settings.port, self._settings.baud)
+            self._link = link = GrblLink(self._settings.port, self._settings.baud)
             if link.wake(check):
                 link.command("$G", check)
                 closing = words(self._settings.close_command)
@@ -146,7 +146,7 @@ class Gantry:
                 link.confirm(check)
 
     @contextmanager
-    def _acting(self) -> Iterator[Link]:
+    def _acting(self) -> Iterator[GrblLink]:
         """Whatever interrupts the block, the gantry stops."""
         link = self._ready()
         if self._held:
@@ -167,7 +167,7 @@ class Gantry:
         self._fault = str(error) if isinstance(error, HardwareFault) else ""
         self._disconnect()
 
-    def _ready(self) -> Link:
+    def _ready(self) -> GrblLink:
         if not self._link:
             raise HardwareFault(self._fault or "the gantry is not homed; call start")
         return self._link
@@ -186,7 +186,7 @@ class Gantry:
             link.close()
 
 
-def _check_settings(link: Link) -> None:
+def _check_settings(link: GrblLink) -> None:
     if not link.settings.get(HOMING):
         raise link.fault("cannot home, so its position is unknown; fit limit switches and set $22=1")
     if link.settings.get(LASER_MODE) == 1:
@@ -200,7 +200,7 @@ def _check_settings(link: Link) -> None:
             raise link.fault(f"needs a value above 0 for ${number}")
 
 
-def _home(link: Link, check: Check) -> list[tuple[float, float]]:
+def _home(link: GrblLink, check: Check) -> list[tuple[float, float]]:
     """Home, and return the range of each axis that keeps clear of its switch."""
     settings, travels = UNREPORTED | link.settings, _by_axis(link, TRAVEL)
     pull_off = settings[PULL_OFF]
@@ -216,22 +216,22 @@ def _home(link: Link, check: Check) -> list[tuple[float, float]]:
     return limits
 
 
-def _homes_low(link: Link, axis: int) -> bool:
+def _homes_low(link: GrblLink, axis: int) -> bool:
     return bool(int(link.settings[HOMING_DIRECTIONS]) >> axis & 1)
 
 
-def _travel_time(link: Link, goal: Triple, feed: float) -> float:
+def _travel_time(link: GrblLink, goal: Triple, feed: float) -> float:
     """An upper bound, in seconds."""
     speed = min(feed, *_by_axis(link, MAX_RATE)) / 60
     distance, acceleration = math.dist(_position(link), goal), min(_by_axis(link, ACCELERATION))
     return distance / speed + 2 * math.sqrt(distance / acceleration)
 
 
-def _by_axis(link: Link, first: int) -> list[float]:
+def _by_axis(link: GrblLink, first: int) -> list[float]:
     return [link.settings[first + axis] for axis in range(3)]
 
 
-def _position(link: Link) -> Triple:
+def _position(link: GrblLink) -> Triple:
     if not link.position:
         raise link.fault("reports no machine position; set $10=1")
     return link.position

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from cospal_agent.robot.arm import Check
 from cospal_agent.robot.grbl.replies import (
     UNHOMED,
-    Alarm,
     Error,
+    GrblAlarm,
     Greeting,
     Message,
     Modes,
@@ -35,7 +35,7 @@ BRAKING_TIME = 10.0
 MAX_LINE = 512  # bytes; GRBL's longest is about 130
 
 
-class Link:
+class GrblLink:
     """An open port. Whatever goes wrong is a HardwareFault that names it."""
 
     def __init__(self, port: str, baud: int) -> None:
@@ -127,7 +127,7 @@ class Link:
         with suppress(HardwareFault):
             self._write(RESUME * lift_hold + CANCEL + STATUS)
             for reply in self._replies(lambda: None, BRAKING_TIME):
-                if isinstance(reply, Alarm | Greeting) or self.state.startswith("Alarm"):
+                if isinstance(reply, GrblAlarm | Greeting) or self.state.startswith("Alarm"):
                     break
                 if isinstance(reply, Report):
                     if rested and reply.state in rests:
@@ -158,7 +158,7 @@ class Link:
     def _refuse_trouble(self, reply: Reply, during: str) -> None:
         if isinstance(reply, Error):
             raise self.fault(f"refused {during}: {reply}")
-        if isinstance(reply, Alarm) and not (reply.code in UNHOMED and during == "$$"):
+        if isinstance(reply, GrblAlarm) and not (reply.code in UNHOMED and during == "$$"):
             raise self.fault(f"stopped with {reply}")
         if isinstance(reply, Greeting):
             raise self.fault("was reset, by its button or by a dip in power")

@@ -49,7 +49,7 @@ class Error:
 
 
 @dataclass(frozen=True)
-class Alarm:
+class GrblAlarm:
     code: int
 
     def __str__(self) -> str:
@@ -90,7 +90,7 @@ class Report:
     offset: Triple | None  # sent only now and then
 
 
-Reply = Ok | Error | Alarm | Greeting | Message | Modes | Setting | Report
+Reply = Ok | Error | GrblAlarm | Greeting | Message | Modes | Setting | Report
 
 
 def parse(line: str) -> Reply | None:
@@ -101,7 +101,7 @@ def parse(line: str) -> Reply | None:
     if found := re.fullmatch(r"error:([0-9]{1,3})", line):
         return Error(int(found[1]))
     if found := re.fullmatch(r"ALARM:([0-9]{1,3})", line):
-        return Alarm(int(found[1]))
+        return GrblAlarm(int(found[1]))
     if found := re.search(r"Grbl(?:HAL)? ([0-9]+\.[0-9]+[a-z]?)", line):  # a reboot may cut into another line
         return Greeting(found[1], found[1].startswith("1.1") or "FluidNC" in line)
     if line.startswith("[MSG:"):

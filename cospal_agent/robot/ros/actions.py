@@ -17,7 +17,7 @@ from sensor_msgs.msg import JointState
 from trajectory_msgs.msg import JointTrajectory
 
 from cospal_agent.robot.arm import POLL
-from cospal_agent.robot.joint_control import Outcome
+from cospal_agent.robot.joint_control import CommandOutcome
 from cospal_agent.world import HardwareFault
 
 CANCELLING = 0.5  # seconds to wait for a cancellation, before the arm is told to hold by its topic
@@ -60,21 +60,21 @@ class Action:
     def is_served(self) -> bool:
         return self._client is not None and self._client.server_is_ready()
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> CommandOutcome:
         self._spin()
         if self._answer and self._answer.done() and not self._answer.result().accepted:
             raise HardwareFault(f"{self.name} rejected the goal: {INACTIVE}, or has other joints")
         if not self._result or not self._result.done():
-            return Outcome(is_running=True)
+            return CommandOutcome(is_running=True)
         ended = self._result.result()
         if ended.status == GoalStatus.STATUS_SUCCEEDED:
-            return Outcome()
+            return CommandOutcome()
         cause = (
             "another program took over"
             if ended.status == GoalStatus.STATUS_CANCELED
             else self._cause(ended.result)
         )
-        return Outcome(failure=f"{self.name} gave up: {cause}")
+        return CommandOutcome(failure=f"{self.name} gave up: {cause}")
 
     def cancel(self, patience: float = CANCELLING) -> bool:
         """Whether the last goal is known to have ended. Its server has `patience` seconds to accept it."""

@@ -8,7 +8,7 @@ from rclpy.node import Node
 from std_msgs.msg import Bool
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from cospal_agent.robot.joint_control import Outcome, Reading
+from cospal_agent.robot.joint_control import CommandOutcome, JointReading
 from cospal_agent.robot.ros.actions import LATE_ANSWER, GripperAction, TrajectoryAction
 from cospal_agent.robot.ros.feeds import JointFeed, Latched
 from cospal_agent.robot.settings import GripperSettings
@@ -35,7 +35,7 @@ class TrajectoryController:
         )
         self._running: TrajectoryAction | None = None  # the action, if the last command went through it
 
-    def read(self, joints: Sequence[str]) -> Reading:
+    def read(self, joints: Sequence[str]) -> JointReading:
         if self._program and (running := self._program.newest()) and not running.data:
             raise HardwareFault("the pendant's program has stopped: run it again, then call start")
         reading = self._states.read(joints)
@@ -50,8 +50,8 @@ class TrajectoryController:
         else:
             self._publisher.publish(_message(trajectory))
 
-    def outcome(self) -> Outcome:
-        return self._running.outcome() if self._running else Outcome()
+    def outcome(self) -> CommandOutcome:
+        return self._running.outcome() if self._running else CommandOutcome()
 
     def stop(self, hold: Trajectory) -> None:
         if not (self._running and self._running.cancel()):
@@ -72,7 +72,7 @@ class GripperController:
             raise InputError("gripper.action needs control_msgs: install ros-jazzy-control-msgs")
         self._action, self._settings, self._states = GripperAction(node, settings.action), settings, states
 
-    def read(self, joints: Sequence[str]) -> Reading:
+    def read(self, joints: Sequence[str]) -> JointReading:
         reading = self._states.read(joints)
         if not self._action.is_served():
             raise HardwareFault(f"no gripper serves the action {self._action.name}; see `ros2 action list`")
@@ -81,7 +81,7 @@ class GripperController:
     def send(self, trajectory: Trajectory) -> None:
         self._action.command(trajectory.joints[0], float(trajectory.positions[-1, 0]), self._settings.effort)
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> CommandOutcome:
         return self._action.outcome()
 
     def stop(self, hold: Trajectory) -> None:

@@ -14,7 +14,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 
-from cospal_agent.robot.joint_control import Reading
+from cospal_agent.robot.joint_control import JointReading
 from cospal_agent.world import HardwareFault
 from lab_common.node import LATCHED, Polled
 
@@ -89,12 +89,12 @@ class JointFeed(Feed):
         super().__init__(node, JointState, topic, [], depth=50)  # an arm and its gripper may publish apart
         self._stale_after = stale_after
 
-    def read(self, joints: Sequence[str]) -> Reading:
+    def read(self, joints: Sequence[str]) -> JointReading:
         """The state of these joints. HardwareFault if one is missing or stale."""
         with self._lock:
             self._names = list({*self._names, *joints})
         heard = self.fresh(joints, self._stale_after)
-        return Reading(min(joint.stamp for joint in heard), np.array([joint.value for joint in heard]))
+        return JointReading(min(joint.stamp for joint in heard), np.array([joint.value for joint in heard]))
 
     def values(self, message: JointState) -> Iterator[tuple[str, float]]:
         pairs = zip(message.name, message.position, strict=False)

@@ -40,7 +40,7 @@ class CameraTopics:
         self._infos = node.create_publisher(CameraInfo, topics.info_topic(), 1)
         self._mounts = cameras.mounts(settings.camera_seed, scene.middle(board))
         next(self._mounts)  # where it hangs now
-        self._triggered, self._grain = 0.0, cameras.Grain(settings.camera_seed)
+        self._triggered, self._grain = 0.0, cameras.SensorNoise(settings.camera_seed)
         gazebo.on_image(cameras.BOARD_CAMERA, self._publish)
         node.create_subscription(Empty, LOOK_TOPIC, lambda _: self._trigger(), 1)
         node.create_timer(IDLE_PERIOD / 4, self._idle, clock=node.steady_clock)

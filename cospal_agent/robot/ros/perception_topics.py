@@ -16,7 +16,7 @@ from cospal_agent.robot.camera.view import LOOK_TOPIC, VIEW_TOPIC, View
 from cospal_agent.robot.perception import Perception
 from cospal_agent.robot.ros.feeds import Feed, JointFeed
 from cospal_agent.robot.settings import PhysicalSettings, TrackerSettings
-from cospal_agent.robot.tracking import PoseTracking, Sighting
+from cospal_agent.robot.tracking import PieceSighting, PoseTracking
 from cospal_agent.world import HardwareFault
 
 
@@ -52,7 +52,7 @@ class TopicTracker:
         self._feeds = {name: PoseFeed(node, settings.topic.replace("{piece}", name), name) for name in pieces}
         self._stale_after, self.now = settings.stale_after, now
 
-    def sightings(self) -> dict[str, Sighting]:
+    def sightings(self) -> dict[str, PieceSighting]:
         now, sightings = self.now(), {}
         for name, feed in self._feeds.items():
             (heard,) = feed.fresh([name], self._stale_after)
@@ -63,7 +63,7 @@ class TopicTracker:
                     f"{name} is stale: its stamp on {feed.topic} is {abs(lag):.1f} s from the arm's time. "
                     "The tracker is late, or the clocks differ"
                 )
-            sightings[name] = Sighting(heard.stamp, *heard.value)
+            sightings[name] = PieceSighting(heard.stamp, *heard.value)
         return sightings
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.poses.links import Floats
-from mdl_learner.recordings.bag.storage import Series
+from mdl_learner.recordings.bag.storage import TopicSeries
 
 JUMP = 1.0  # seconds by which a time must go back to start a lap; less is a message out of order
 SKEW = 0.5  # seconds; stamps that lag by more are from a clock that is set differently
@@ -24,7 +24,7 @@ class Lap:
     own: Floats  # the same moments by the robots'
     orders: tuple[float, float]  # where in the bag it begins and ends
 
-    def part(self, series: Series) -> Series:
+    def part(self, series: TopicSeries) -> TopicSeries:
         return series.only(slice(*series.order.searchsorted(self.orders)))
 
     def robots_time(self, recorded: Floats) -> Floats:
@@ -42,11 +42,11 @@ class Lap:
         return stamps + (lag if abs(lag) > SKEW else 0.0)
 
 
-def laps(clock: Series | None, lead: Series, source: object) -> Iterator[Lap]:
+def laps(clock: TopicSeries | None, lead: TopicSeries, source: object) -> Iterator[Lap]:
     """The robots' time is that on /clock, or else that of the stamps of `lead`, or else the recorder's."""
     if clock is None or not _advances(clock.values, share=0):
         stamps = lead.values[:, 0]
-        clock = Series(lead.times, lead.order, stamps if _advances(stamps) else lead.times)
+        clock = TopicSeries(lead.times, lead.order, stamps if _advances(stamps) else lead.times)
         clock = clock.only(slice(int(_is_latched(clock)), None))
     clock = clock.only(~strays(clock.values))
     jumps = np.flatnonzero((np.diff(clock.values) < -JUMP) | (np.diff(clock.times) < -JUMP)) + 1
@@ -78,7 +78,7 @@ def strays(times: Floats) -> np.ndarray:
     return stray
 
 
-def _is_latched(clock: Series) -> bool:
+def _is_latched(clock: TopicSeries) -> bool:
     """Whether the first message is from long before the recording, as AMCL's may be."""
     own, recorded = np.diff(clock.values), np.diff(clock.times)
     pace = own[1:].sum() / recorded[1:].sum() if recorded[1:].sum() > 0 else 1.0

@@ -7,12 +7,12 @@ import numpy as np
 
 from lab_common.errors import InputError
 from lab_common.poses.frames import Tree, is_carried, locate, moving_link, waits_for_motion
-from lab_common.poses.links import LINK_TYPES, Floats, Link
-from lab_common.poses.sources import Source, choose, describe_choice, is_odometry
+from lab_common.poses.links import LINK_TYPES, Floats, FrameLink
+from lab_common.poses.sources import PoseSource, choose, describe_choice, is_odometry
 from lab_common.room import Room, Up
 from mdl_learner.recordings import topics
 from mdl_learner.recordings.bag.clock import Lap, laps, place, rising, strays
-from mdl_learner.recordings.bag.storage import Bag, Series
+from mdl_learner.recordings.bag.storage import Bag, TopicSeries
 from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.stream import Marks, Stream
 from mdl_learner.recordings.timing import TOLERANCE
@@ -22,7 +22,7 @@ OFF_PACE = 0.05  # by which the robots' clock must differ from the recorder's to
 
 
 def read_poses(
-    bag: Bag, options: ReadOptions, room: Room | None, labels: Series | None, progress: Progress
+    bag: Bag, options: ReadOptions, room: Room | None, labels: TopicSeries | None, progress: Progress
 ) -> Stream | None:
     """None if the bag says of no robot where it is. `room` is the one that the bag names."""
     names = [topic for topic, kind in bag.types.items() if kind in LINK_TYPES]
@@ -58,7 +58,7 @@ def read_poses(
     return stream
 
 
-def _history(links: dict[Link, Series], lap: Lap, link: Link) -> tuple[Floats, Floats]:
+def _history(links: dict[FrameLink, TopicSeries], lap: Lap, link: FrameLink) -> tuple[Floats, Floats]:
     """A link's values in a lap, by the robots' time. One that is silent in it keeps its last value."""
     whole = links[link]
     part = whole.only(slice(-1, None)) if link.static else lap.part(whole)
@@ -71,7 +71,7 @@ def _history(links: dict[Link, Series], lap: Lap, link: Link) -> tuple[Floats, F
 
 
 def _follow(
-    bag: Bag, chosen: dict[str, Source], links: dict[Link, Series], lap: Lap, last: bool, up: Up
+    bag: Bag, chosen: dict[str, PoseSource], links: dict[FrameLink, TopicSeries], lap: Lap, last: bool, up: Up
 ) -> Followed | None:
     history = partial(_history, links, lap)
     moving = [moving_link(source.chain) for source in chosen.values()]
@@ -99,7 +99,7 @@ def _follow(
     return follow(tracks, times, [], lambda row: f"{bag.path}: {times[row] - times[0]:.1f} s", up)
 
 
-def _joined(source: str, found: list[tuple[Lap, Followed]], labels: Series | None) -> Stream:
+def _joined(source: str, found: list[tuple[Lap, Followed]], labels: TopicSeries | None) -> Stream:
     """The laps, one after another. Each begins with no label."""
     marks: Marks = []
     breaks, notes, firsts = [], [], [0]

@@ -8,7 +8,7 @@ from mdl_learner.recordings import topics
 from mdl_learner.recordings.bag import choice
 from mdl_learner.recordings.bag.messages import TEXT_TYPES
 from mdl_learner.recordings.bag.poses import read_poses
-from mdl_learner.recordings.bag.storage import Bag, Series
+from mdl_learner.recordings.bag.storage import Bag, TopicSeries
 from mdl_learner.recordings.bag.tokens import add_positions, read_tokens
 from mdl_learner.recordings.dataset import room_from
 from mdl_learner.recordings.options import Progress, ReadOptions
@@ -40,7 +40,7 @@ def read_bag(bag: Bag, options: ReadOptions, progress: Progress) -> Stream:
     return stream
 
 
-def _room(bag: Bag, layouts: Series) -> Room:
+def _room(bag: Bag, layouts: TopicSeries) -> Room:
     try:
         return room_from(json.loads(layouts.values[-1]))
     except (ValueError, RecursionError) as error:

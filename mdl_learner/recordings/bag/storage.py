@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from lab_common.errors import InputError
 from lab_common.poses.cdr import DamagedMessageError, Messages
-from lab_common.poses.links import MAX_LINKS, Floats, Link, decode_links
+from lab_common.poses.links import MAX_LINKS, Floats, FrameLink, decode_links
 from mdl_learner.recordings.bag import STORAGE_SUFFIXES
 from mdl_learner.recordings.bag.mcap_file import McapFile
 from mdl_learner.recordings.bag.messages import CLOCK_TYPE, Batch, decode, decompressed
@@ -44,15 +44,15 @@ class StorageFile(Protocol):
     def batches(self, topics: Collection[str]) -> Iterator[tuple[Batch, float]]: ...
 
 
-class Series(NamedTuple):
+class TopicSeries(NamedTuple):
     """One topic's messages, in the order in which they were stored."""
 
     times: NDArray[np.float64]  # seconds
     order: NDArray[np.float64]  # grows with the place in the bag, across topics
     values: NDArray
 
-    def only(self, rows: slice | NDArray) -> "Series":
-        return Series(self.times[rows], self.order[rows], self.values[rows])
+    def only(self, rows: slice | NDArray) -> "TopicSeries":
+        return TopicSeries(self.times[rows], self.order[rows], self.values[rows])
 
 
 class Bag:
@@ -89,7 +89,7 @@ class Bag:
         """When the last message on any topic was recorded, in seconds."""
         return max(file.end() for file in self._files.values())
 
-    def series(self, topics: Collection[str], progress: Progress) -> dict[str, Series]:
+    def series(self, topics: Collection[str], progress: Progress) -> dict[str, TopicSeries]:
         """The decoded messages of each of `topics` that has any."""
 
         def parts(topic: str, messages: Messages, _times: Floats) -> Parts[str]:
@@ -102,14 +102,14 @@ class Bag:
         topics: Collection[str],
         progress: Progress,
         every: bool = False,
-        unneeded: Callable[[Link], bool] = lambda _: False,
-    ) -> dict[Link, Series]:
+        unneeded: Callable[[FrameLink], bool] = lambda _: False,
+    ) -> dict[FrameLink, TopicSeries]:
         """The links on pose topics and tf. Each value is a stamp, and then as in `Poses`.
 
         Fast links are thinned, unless `every` pose is needed. Of `unneeded` ones, hardly any is kept.
         """
 
-        def parts(topic: str, messages: Messages, times: Floats) -> Parts[Link]:
+        def parts(topic: str, messages: Messages, times: Floats) -> Parts[FrameLink]:
             for link, (rows, stamps, values) in decode_links(messages, topic, self.types[topic]).items():
                 steps = np.diff(np.floor(np.column_stack((stamps, times[rows])) / FINEST + 0.01), axis=0)
                 keep = np.append(True, steps.any(axis=1) | (every or link.static))
@@ -120,7 +120,7 @@ class Bag:
 
     def _collect(
         self, topics: Collection[str], parts: Callable[[str, Messages, Floats], Parts[K]], progress: Progress
-    ) -> dict[K, Series]:
+    ) -> dict[K, TopicSeries]:
         found = defaultdict(list)
         counts: Counter[str] = Counter()
         for number, file in enumerate(self._files.values()):
@@ -139,7 +139,9 @@ class Bag:
                 check_size(counts[topic], self.path)
                 check_size(len(found), self.path, MAX_LINKS, "frames and pose topics")
                 progress(number + done, len(self._files))
-        return {key: Series(*map(np.concatenate, zip(*found.pop(key), strict=True))) for key in list(found)}
+        return {
+            key: TopicSeries(*map(np.concatenate, zip(*found.pop(key), strict=True))) for key in list(found)
+        }
 
 
 @contextmanager

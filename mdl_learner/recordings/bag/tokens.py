@@ -10,7 +10,7 @@ from lab_common.room import Room
 from mdl_learner.recordings import topics
 from mdl_learner.recordings.bag.clock import place
 from mdl_learner.recordings.bag.messages import POSITIONS_TYPE
-from mdl_learner.recordings.bag.storage import Bag, Series
+from mdl_learner.recordings.bag.storage import Bag, TopicSeries
 from mdl_learner.recordings.dataset import LABEL_LEAD, RATE
 from mdl_learner.recordings.options import Progress
 from mdl_learner.recordings.stream import Glitches, Marks, Stream, index_tokens
@@ -23,7 +23,7 @@ MIN_STEPS = 10  # between tokens, to tell their rate from
 
 
 def read_tokens(
-    bag: Bag, tokens: Series, labels: Series | None, rate: float | None, progress: Progress
+    bag: Bag, tokens: TopicSeries, labels: TopicSeries | None, rate: float | None, progress: Progress
 ) -> Stream:
     """Each token is one reading, as on the live topic, unless `rate`, /clock or repeats show otherwise."""
     clock = bag.series([topics.CLOCK], progress).get(topics.CLOCK) if bag.has_clock() else None
@@ -108,12 +108,12 @@ def _are_repeated(tokens: NDArray, copies: int) -> bool:
     return copies > 1 and len(stays) >= MIN_STAYS and bool((stays % copies == 0).mean() > 0.9)
 
 
-def _clock_jumps(clock: Series, tokens: Series) -> list[int]:
+def _clock_jumps(clock: TopicSeries, tokens: TopicSeries) -> list[int]:
     """The tokens that follow a jump back on /clock. A recorder's own time runs on through those."""
     return _rows_after(clock.only(np.flatnonzero(np.diff(clock.values) < -PERIOD) + 1), tokens).tolist()
 
 
-def _rows_after(events: Series, tokens: Series) -> NDArray[np.intp]:
+def _rows_after(events: TopicSeries, tokens: TopicSeries) -> NDArray[np.intp]:
     """The first token at or after each event. Where times go back or stand still, the stored order tells."""
     stored = tokens.order.searchsorted(events.order)
     if (np.diff(tokens.times) < -PERIOD).any():
@@ -122,7 +122,7 @@ def _rows_after(events: Series, tokens: Series) -> NDArray[np.intp]:
     return np.where(last - first > 1, stored.clip(first, last), first)
 
 
-def _labels(labels: Series, tokens: Series, sampling: Sampling) -> Marks:
+def _labels(labels: TopicSeries, tokens: TopicSeries, sampling: Sampling) -> Marks:
     """Each label holds from the next reading on. A jump back in time closes it, as on the live topic."""
     starts = sampling.readings(_rows_after(labels, tokens))
     sent = set(starts)

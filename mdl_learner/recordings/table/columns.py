@@ -13,12 +13,12 @@ from mdl_learner.recordings.dataset import MAX_SYMBOLS, MAX_WINDOWS, RATE, check
 from mdl_learner.recordings.options import Progress
 from mdl_learner.recordings.stream import Marks
 from mdl_learner.recordings.table import header, values
-from mdl_learner.recordings.table.rows import Block, Table
+from mdl_learner.recordings.table.rows import Block, Sheet
 from mdl_learner.recordings.timing import unwrapped
 
 
 @dataclass
-class Columns:
+class Gathered:
     arrays: dict[str | int, NDArray]  # line, time and texts by their meaning; numbers by their column
     names: dict[str, list[str]]  # the distinct texts of a column, which its array indexes
     notes: list[str]
@@ -31,8 +31,8 @@ class Columns:
 
 
 def gather(
-    table: Table, figures: list[int], texts: Sequence[str], rate: float | None, progress: Progress
-) -> Columns:
+    table: Sheet, figures: list[int], texts: Sequence[str], rate: float | None, progress: Progress
+) -> Gathered:
     """The times, the columns of `figures`, and those of `texts` that the table has."""
     time, frame, nanosec = header.clock(table)
     if time is None and frame is not None and not rate:
@@ -68,4 +68,4 @@ def gather(
         )
     elif nanosec is not None and arrays[nanosec].max() < 1e9 and not (arrays["time"] % 1).any():
         arrays["time"] += arrays[nanosec] / 1e9
-    return Columns(arrays, {name: list(codes[name]) for name in where}, notes)
+    return Gathered(arrays, {name: list(codes[name]) for name in where}, notes)

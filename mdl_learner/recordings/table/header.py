@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from mdl_learner.recordings.table.rows import Table
+from mdl_learner.recordings.table.rows import Sheet
 
 CLOCKS = "(?:elapsed|epoch|iso|local|ros|sim|unix|utc|wall)?"
 MEANINGS = {  # each with its other names, in lower case and without punctuation
@@ -47,7 +47,7 @@ def split(cell: str) -> tuple[str, str]:
     return (cell[: unit.start()], unit[unit.lastindex or 0].strip().lower()) if unit else (cell, "")
 
 
-def add_units(table: Table) -> None:
+def add_units(table: Sheet) -> None:
     """Take a row of units under the header into it."""
     rows = table.take(1)
     units = [cell.strip(" -()[]") for row in rows for cell in row] + [""] * len(table.header)
@@ -58,7 +58,7 @@ def add_units(table: Table) -> None:
         table.header = [f"{split(name)[0]} ({unit})" if unit else name for name, unit in pairs]
 
 
-def column(table: Table, meaning: str) -> int | None:
+def column(table: Sheet, meaning: str) -> int | None:
     """The column of this name, or else the first with another name for it."""
     names = {index: _plain(table.header[index]) for index in columns(table.header, meaning)}
     found = [index for index, name in names.items() if name not in VAGUE] or list(names)
@@ -73,7 +73,7 @@ def columns(header: Sequence[str], *meanings: str) -> list[int]:
     return [index for index, cell in enumerate(header) if pattern.fullmatch(_plain(cell))]
 
 
-def clock(table: Table) -> tuple[int | None, int | None, int | None]:
+def clock(table: Sheet) -> tuple[int | None, int | None, int | None]:
     """The columns of the time, of the frame, and of the nanoseconds that go with a time in whole seconds."""
     units = {index: split(table.header[index])[1] for index in columns(table.header, "time")}
     if (time := column(table, "time")) is None or units[time].startswith("frame"):

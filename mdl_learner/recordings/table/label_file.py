@@ -8,7 +8,7 @@ from lab_common.errors import InputError
 from mdl_learner.recordings.labelling import Span
 from mdl_learner.recordings.labels import behaviour_key, from_cell
 from mdl_learner.recordings.table.header import column, columns
-from mdl_learner.recordings.table.rows import Row, Table, open_table
+from mdl_learner.recordings.table.rows import Row, Sheet, open_table
 from mdl_learner.recordings.table.values import seconds
 
 TIME = re.compile(r"\s*\d[\d:.,]*\s*")
@@ -31,7 +31,7 @@ def _score(row: Row) -> int:
     return sum(bool(TIME.fullmatch(cell)) for cell in row[:-1]) > 1
 
 
-def _name_columns(table: Table) -> None:
+def _name_columns(table: Sheet) -> None:
     """The label comes last. ELAN starts with the tier, and may write each time in several ways."""
     row = table.header
     if not _score(row) or table.separator != "\t" or any(len(above) > 2 for above in table.title):
@@ -46,7 +46,7 @@ def _name_columns(table: Table) -> None:
     table.put_back([row])
 
 
-def _spans(table: Table) -> Iterator[Span]:
+def _spans(table: Sheet) -> Iterator[Span]:
     start, end, time, label = (column(table, name) for name in ("start", "end", "time", "label"))
     known = columns(table.header, "start", "end", "duration", "observation", "file(?:path)?", "")
     tiers = [index for index in range(len(table.header)) if index not in known]  # ELAN's labels go by those

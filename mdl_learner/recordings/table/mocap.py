@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from itertools import accumulate, pairwise, zip_longest
 
 from mdl_learner.recordings.table.header import columns
-from mdl_learner.recordings.table.rows import Table
+from mdl_learner.recordings.table.rows import Sheet
 
 
-def flatten_motive(table: Table) -> bool:
+def flatten_motive(table: Sheet) -> bool:
     """Keep the positions of the rigid bodies, or of the markers if there are none. False if not Motive's."""
     rows = {key.strip().lower(): row for row in table.title for key in row[:2]}
     if not rows.keys() >= {"format version", "type", "name"}:
@@ -23,7 +23,7 @@ def flatten_motive(table: Table) -> bool:
     return True
 
 
-def flatten_vicon(table: Table) -> float | None:
+def flatten_vicon(table: Sheet) -> float | None:
     """Name each translation after its subject, and give the frames a second. None if not Vicon's."""
     if not columns(table.header, "subframe") or len(table.title) < 2:
         return None

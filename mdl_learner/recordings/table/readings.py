@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from lab_common.errors import InputError
-from lab_common.poses.sources import Rank, Source, choose, describe_choice, named_sources
+from lab_common.poses.sources import PoseSource, Rank, choose, describe_choice, named_sources
 from lab_common.room import Room, Up
 from mdl_learner.recordings.labels import from_cell
 from mdl_learner.recordings.options import Progress, ReadOptions
 from mdl_learner.recordings.stream import Glitches, Stream
 from mdl_learner.recordings.table import header, mocap
-from mdl_learner.recordings.table.columns import Columns, gather
-from mdl_learner.recordings.table.rows import Table, open_table
+from mdl_learner.recordings.table.columns import Gathered, gather
+from mdl_learner.recordings.table.rows import Sheet, open_table
 from mdl_learner.recordings.timing import sample
 from mdl_learner.recordings.tracks import Track, alternates, follow, in_rows
 
@@ -56,7 +56,7 @@ def read_table(path: Path, options: ReadOptions, progress: Progress) -> Stream:
     return stream
 
 
-def _places(table: Table, options: ReadOptions) -> tuple[dict[str, list[int]], list[str]]:
+def _places(table: Sheet, options: ReadOptions) -> tuple[dict[str, list[int]], list[str]]:
     """The columns of positions, and the names of those left out: beside tokens, few are the robots'."""
     places = header.places(table.header)
     whole = [name for name, columns in places.items() if len(columns) > 1]
@@ -68,7 +68,7 @@ def _places(table: Table, options: ReadOptions) -> tuple[dict[str, list[int]], l
     return {}, [table.header[x] for x, *_ in places.values()]
 
 
-def _choose(path: Path, names: list[str], options: ReadOptions) -> dict[str, Source]:
+def _choose(path: Path, names: list[str], options: ReadOptions) -> dict[str, PoseSource]:
     try:
         return choose(named_sources(names), options.pose_topics, options.robots)
     except InputError as error:
@@ -76,8 +76,8 @@ def _choose(path: Path, names: list[str], options: ReadOptions) -> dict[str, Sou
 
 
 def _by_robot(
-    path: Path, data: Columns, points: np.ndarray, options: ReadOptions
-) -> tuple[dict[str, Source], list[Track]]:
+    path: Path, data: Gathered, points: np.ndarray, options: ReadOptions
+) -> tuple[dict[str, PoseSource], list[Track]]:
     """Join the rows that are of one moment, whether the file is in order of time or of robot."""
     names, robots, times = data.names["robot"], data.arrays["robot"], data.arrays["time"]
     if len(names) == len(robots) > 2:  # the ids only number the rows
@@ -92,7 +92,7 @@ def _by_robot(
     return chosen, tracks
 
 
-def _joint_labels(data: Columns, own: list[np.ndarray], rows: list[np.ndarray], count: int) -> np.ndarray:
+def _joint_labels(data: Gathered, own: list[np.ndarray], rows: list[np.ndarray], count: int) -> np.ndarray:
     """The label of each joined row, from the first robot that has labels and is seen then."""
     codes, texts = data.arrays["label"], [from_cell(text) for text in data.names["label"]]
     is_label = np.array(list(map(bool, texts)))
@@ -107,7 +107,7 @@ def _joint_labels(data: Columns, own: list[np.ndarray], rows: list[np.ndarray], 
     return np.asarray(joint[known[np.maximum(known.searchsorted(np.arange(count), "right") - 1, 0)]])
 
 
-def _stream(path: Path, data: Columns, tracks: dict[str, Track], up: Up) -> Stream:
+def _stream(path: Path, data: Gathered, tracks: dict[str, Track], up: Up) -> Stream:
     lines, tokens = data.arrays["line"], data.arrays.get("token")
     labels, recordings = data.changes("label", path), data.changes("recording", path)
     if len(recordings) - len(data.names.get("recording", ())) > max(10, len(lines) // 4):

@@ -30,7 +30,7 @@ Row = list[str]
 
 
 @dataclass
-class Table:
+class Sheet:
     path: Path
     title: list[Row]  # the rows above the header
     header: Row
@@ -75,7 +75,7 @@ class Table:
 
 
 class Block(NamedTuple):
-    table: Table
+    table: Sheet
     columns: list[Sequence[str]]
     lines: np.ndarray  # of each row
 
@@ -91,12 +91,12 @@ def _is_filler(row: Row, heading: Row) -> bool:
 
 
 @contextmanager
-def open_table(path: Path, score: Callable[[Row], int]) -> Iterator[Table]:
+def open_table(path: Path, score: Callable[[Row], int]) -> Iterator[Sheet]:
     """The table under the first of the rows that look most like a header, by their `score`."""
     if path.suffix.lower() in SPREADSHEETS:
         rows = _sheet(path) or [[]]
         at = int(np.argmax(list(map(score, rows[:HEAD_ROWS]))))
-        yield Table(path, rows[:at], rows[at], islice(rows, at + 1, None), at + 1)
+        yield Sheet(path, rows[:at], rows[at], islice(rows, at + 1, None), at + 1)
         return
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
@@ -110,7 +110,7 @@ def open_table(path: Path, score: Callable[[Row], int]) -> Iterator[Table]:
             top = [[cell.strip() for cell in next(split([line[:MAX_CELL]]))] for line in head[: at + 1]]
             rest = split(chain(head[at + 1 :], lines), strict=True)
             done = partial(os.lseek, file.fileno(), 0, os.SEEK_CUR)
-            yield Table(path, top[:at], top[at], rest, at + 1, separator, done)
+            yield Sheet(path, top[:at], top[at], rest, at + 1, separator, done)
     except UnicodeDecodeError:
         raise not_text(path) from None
     except (gzip.BadGzipFile, EOFError, zlib.error, csv.Error) as error:
