@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -124,7 +125,7 @@ def test_the_commands_take_pddl(cli, tmp_path):
 
 def test_the_commands_take_a_class(cli, tmp_path):
     (tmp_path / "mine.py").write_text(
-        "from test.games.examples import Lamps\nclass Broken(Lamps): __init__ = 1"
+        Path(__file__).with_name("examples.py").read_text() + "\nclass Broken(Lamps): __init__ = 1"
     )
     solved = cli("solve", "--game", "mine.py:Lamps", "--goal", "(lit hall)", "--json").stdout
     assert json.loads(solved)["steps"] == [{"action": "light", "move": ["Hall"], "done": True}]

@@ -152,8 +152,16 @@ class GrblLink:
                 if isinstance(reply, Greeting):
                     if not reply.is_known:
                         raise self.fault(f"runs GRBL {reply.version}; install GRBL 1.1, grblHAL or FluidNC")
+                    self._skip_to_report(check)
                     return True
         return False
+
+    def _skip_to_report(self, check: Check) -> None:
+        """A greeting may be from an earlier reset, as after failed homing. A report follows them all."""
+        self._write(STATUS)
+        for reply in self._replies(check, SILENCE):
+            if isinstance(reply, Report):
+                return
 
     def _refuse_trouble(self, reply: Reply, during: str) -> None:
         if isinstance(reply, Error):
