@@ -23,6 +23,7 @@ def test_the_examples_run(page, tmp_path):
 
 
 @pytest.mark.released
+@pytest.mark.timeout(600)  # a whole manual in one test
 @pytest.mark.parametrize("release", RELEASES)
 def test_the_examples_of_earlier_manuals_still_run(release, tmp_path):
     def git(*arguments):
