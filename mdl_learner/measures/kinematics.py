@@ -4,6 +4,7 @@ A point is a complex number, and a rate is in the positions' unit a second. Near
 scale shrinks to the readings that there are. "The other" is the robot that is nearest at the reading.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
@@ -17,6 +18,14 @@ from mdl_learner.recordings import RATE
 
 Points = NDArray[np.complex128]
 Walls = tuple[float, float, float, float]  # left, near, right, far
+# Positions keep this many digits after the first of the room's size. Finer noise, such as a transform's
+# rounding error, would give a parked robot a heading.
+DIGITS = 4
+
+
+def size_of(walls: Walls) -> float:
+    left, near, right, far = walls
+    return max(right - left, far - near) or 1.0
 
 
 class MotionQuantities:
@@ -24,7 +33,8 @@ class MotionQuantities:
 
     def __init__(self, tracks: Sequence[String], timeline: Timeline, room: Room, walls: Walls) -> None:
         self._time, self._room, self._walls = timeline, room, walls
-        self._positions = np.concatenate(tracks, dtype=float)
+        decimals = DIGITS - math.floor(math.log10(size_of(walls)))
+        self._positions = np.concatenate(tracks, dtype=float).round(decimals) + 0.0  # no negative zero
         self._place: Points = np.ascontiguousarray(self._positions).view(complex)[..., 0].T.copy()
         self._known: dict[tuple[str, int], NDArray[Any]] = {}
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lab_common.room import Room
-from mdl_learner.measures.kinematics import MotionQuantities, Walls
+from mdl_learner.measures.kinematics import MotionQuantities, size_of
 from mdl_learner.measures.motion import Motion
 from mdl_learner.measures.profiles import SECOND, Grain, Profiler, Statistic, Trait
 from mdl_learner.measures.source import Floats, String, Timeline
@@ -107,7 +107,7 @@ class MotionProfiler(Profiler):
         self.grain = Grain(
             step=2, delay=2, precision=precision, own=ALONE, switch=34, price=0.0135, routine=5.7
         )
-        size = _size(walls)
+        size = size_of(walls)
         units = {LENGTH: size, SPEED: _pace(tracks) or size, ANGLE: 180, SPIN: 90, RATIO: 1}
         kinds = [series.unit for series in self._series.values()]
         self._units = np.array([units[kind] for kind in kinds], np.float32)[:, None, None]
@@ -132,7 +132,7 @@ class _Quantities(MotionQuantities):
 
     def looming(self, scale: int) -> Floats:
         """The speed towards the other, which counts for more the nearer that is."""
-        return np.maximum(self("approach", scale), 0) / (4 * self("distance") / _size(self._walls) + 1 / 3)
+        return np.maximum(self("approach", scale), 0) / (4 * self("distance") / size_of(self._walls) + 1 / 3)
 
     def from_middle(self, scale: int) -> Floats:
         return np.abs(self._place - self._middle())
@@ -143,11 +143,6 @@ class _Quantities(MotionQuantities):
     def _middle(self) -> complex:
         left, near, right, far = self._walls
         return complex(left + right, near + far) / 2
-
-
-def _size(walls: Walls) -> float:
-    left, near, right, far = walls
-    return max(right - left, far - near) or 1.0
 
 
 def _pace(tracks: Sequence[String]) -> float:

@@ -170,3 +170,14 @@ def test_much_training_is_thinned_evenly():
         [12_000, 500, 12_000], rel=0.06
     )
     assert max(piece[-1] for piece in pieces) > 80_000
+
+
+@pytest.mark.parametrize("noise", [(1e-15, 0), (0, 1e-15), (1e-6, 1e-6)])
+def test_rounding_errors_do_not_make_parked_robots_unknown(noise):
+    circling = run_of("circling", each=300, seed=3)
+    parked = np.full_like(circling.positions, 1.0) * [[1], [2]]
+    lessons = [replace(circling, label="circling"), replace(circling, label="parked", positions=parked)]
+    recogniser = Recogniser(learn(lessons, taught().alphabet))
+    live = parked + np.random.default_rng(0).normal(size=parked.shape) * noise
+    answers = [recogniser.step(positions).behaviour for positions in live]
+    assert set(answers[25:]) == {"parked"}  # the first readings show no motion yet
