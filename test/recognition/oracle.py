@@ -55,6 +55,8 @@ def angle(to, since):
 def motion(shown, track):
     robots = range(len(track[0]))
     left, near, right, far = shown["walls"]
+    decimals = 4 - math.floor(math.log10(max(right - left, far - near)))
+    track = [[[round(number, decimals) for number in place] for place in reading] for reading in track]
 
     def at(robot, t):
         return complex(*track[max(t, 0)][robot])
