@@ -11,7 +11,7 @@ from cospal_agent.robot import tracking
 from cospal_agent.robot.tracking import PieceSighting
 from cospal_agent.world import NeedsOperator
 from test.arm.fake_table import BOARD, FakeRig, Table
-from test.arm.test_physical_world import world_of
+from test.arm.fake_world import world_of
 
 
 class NoisyRig(FakeRig):

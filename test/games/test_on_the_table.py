@@ -10,7 +10,7 @@ from cospal_agent.games.sorter.game import SorterGame
 from cospal_agent.games.towers import Hanoi, Stacking
 from cospal_agent.grid_world import GridWorld
 from cospal_agent.solving import solve
-from test.arm.test_physical_world import set_up
+from test.arm.fake_world import set_up
 from test.sorter.truth import Believer
 
 
