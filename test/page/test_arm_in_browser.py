@@ -14,17 +14,22 @@ from test.arm.fake_table import CONFIG
 from test.page.browser import press_twice
 
 
-def test_the_arm_moves_only_on_a_second_press_and_stop_halts_it_during_a_move(ros, start_page, tab):
+@pytest.fixture
+def shows(ros, tab):
+    def wait(selector, text):
+        """The controller runs only while the harness waits, and then should not wait for the browser."""
+        ros.wait(lambda: ros.spin(0.1) or text in tab.locator(selector).inner_text(), f"{text} in {selector}")
+
+    return wait
+
+
+def test_the_arm_moves_only_on_a_second_press_and_stop_halts_it_during_a_move(ros, start_page, tab, shows):
     fake, log = FakeController(ros.node), ros.folder / "trials.jsonl"
     given = {"world": "ros2_control", "board": CONFIG / "gazebo_board.yaml", "log": log}
     ros.start("cospal_agent", {**PARAMETERS, **given})
     tab.goto(start_page().url)
     ros.says("cospal_agent: arm", "connected")
     ros.says("cospal_agent: tracker", "sees all 6 pieces")
-
-    def shows(selector, text):
-        """The controller runs only while the harness waits, and then should not wait for the browser."""
-        ros.wait(lambda: ros.spin(0.1) or text in tab.locator(selector).inner_text(), f"{text} in {selector}")
 
     shows("#agent-state", "Idle")
     start = tab.locator("#start")
@@ -47,7 +52,7 @@ def test_the_arm_moves_only_on_a_second_press_and_stop_halts_it_during_a_move(ro
     assert read_log(log) == []
 
 
-def test_a_rehearsal_in_single_step_shows_each_move_and_waits_for_a_press(ros, start_page, tab):
+def test_a_rehearsal_in_single_step_shows_each_move_and_waits_for_a_press(ros, start_page, tab, shows):
     fake, log = FakeController(ros.node), ros.folder / "trials.jsonl"
     given = {"world": "ros2_control", "board": CONFIG / "gazebo_board.yaml", "log": log}
     ros.start("cospal_agent", {**PARAMETERS, **given, "motion": PARAMETERS["motion"] | {"single_step": True}})
@@ -55,9 +60,6 @@ def test_a_rehearsal_in_single_step_shows_each_move_and_waits_for_a_press(ros, s
     tab.goto(start_page().url)
     ros.says("cospal_agent: arm", "connected")
     ros.says("cospal_agent: tracker", "sees all 6 pieces")
-
-    def shows(selector, text):
-        ros.wait(lambda: ros.spin(0.1) or text in tab.locator(selector).inner_text(), f"{text} in {selector}")
 
     shows("#agent-state", "Idle")
     assert press_twice(tab.locator("#rehearse")) == "Move the arm?"
