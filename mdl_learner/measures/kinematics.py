@@ -18,7 +18,7 @@ from mdl_learner.recordings import RATE
 
 Points = NDArray[np.complex128]
 Walls = tuple[float, float, float, float]  # left, near, right, far
-# Positions keep this many digits after the first of the room's size. Finer noise, such as a transform's
+# Positions keep this many digits after the first of the walls' size. Finer noise, such as a transform's
 # rounding error, would give a parked robot a heading.
 DIGITS = 4
 
